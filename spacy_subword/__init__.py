@@ -1,0 +1,1 @@
+"""Subword POS tagging, lemmatization and entity recognition for spaCy."""

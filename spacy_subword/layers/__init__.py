@@ -1,0 +1,1 @@
+"""One file a layer: its torch module and its registered thinc constructor."""
