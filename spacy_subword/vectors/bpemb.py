@@ -12,6 +12,10 @@ from spacy_subword.vectors.word2vec import read_word2vec
 _VECTORS_NAME = re.compile(r"(?P<stem>.+?)(\.d(?P<width>\d+))?\.w2v\.(bin|txt)(\.gz|\.tar\.gz)?")
 
 
+def file_names(name: str, size: int, width: int) -> tuple[str, str]:
+    return f"{name}.bpe.vs{size}.model", f"{name}.bpe.vs{size}.d{width}.w2v.bin"
+
+
 def is_bpemb(path: Path) -> bool:
     if path.is_dir():
         return any(path.glob("*.model"))

@@ -93,8 +93,8 @@ class FastTextSegmenter(Segmenter):
         fields = json.loads(model)
         self._ngrams, self._lower = fields["ngrams"], fields["lower"]
         self._words = {word: row for row, word in enumerate(fields["words"])}
-        self._buckets = {bucket: row for row, bucket in enumerate(fields["buckets"], len(self._words))}
-        self.size = len(self._words) + len(self._buckets)
+        self._buckets = {bucket: row for row, bucket in enumerate(fields["buckets"], len(fields["words"]))}
+        self.size = len(fields["words"]) + len(self._buckets)
 
     def _ids(self, word: str) -> list[int]:
         if self._lower or (word not in self._words and word.lower() in self._words):

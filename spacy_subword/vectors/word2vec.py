@@ -1,47 +1,57 @@
 """word2vec's two file formats, which BPEmb and fastText's `.vec` use, read without holding the whole file."""
 
+import gzip
 import io
+import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import smart_open
 
+from spacy_subword.download import archived_files
 from spacy_subword.errors import InputError
 from spacy_subword.vectors.table import Vectors
 
+#: Whether to keep a word, given its place in the file.
+Keep = Callable[[int, str], bool]
+
 
 @contextmanager
-def reading(path: Path, what: str) -> Iterator[io.BufferedIOBase]:
-    """Open a file, compressed or not, and report a failure to parse it as its not being `what`."""
+def reading(path: Path, what: str) -> Iterator[IO[bytes]]:
+    """Open a file, compressed or alone in an archive, and report a failure to parse it as its not being `what`."""
     try:
-        with smart_open.open(path, "rb") as file:
-            yield file
+        if path.name.endswith(".tar.gz"):
+            with archived_files(path) as files:
+                _, file = next(files, ("", io.BytesIO()))
+                yield file
+        else:
+            with smart_open.open(path, "rb") as file:
+                yield file
     except InputError:
         raise
-    except (ValueError, EOFError, OSError, zlib.error) as error:
+    except (ValueError, EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot read {path} as {what}: {error}") from error
 
 
-def read_exactly(file: io.BufferedIOBase, n_bytes: int) -> bytes:
+def read_exactly(file: IO[bytes], n_bytes: int) -> bytes:
     data = file.read(n_bytes)
     if len(data) != n_bytes:
         raise EOFError("it is cut short")
     return data
 
 
-def read_until(file: io.BufferedIOBase, end: bytes) -> str:
+def read_until(file: IO[bytes], end: bytes) -> str:
     text = b"".join(iter(lambda: read_exactly(file, 1), end))
     return text.decode(errors="replace")
 
 
-def read_word2vec(
-    path: Path, keep: Callable[[int, str], bool] = lambda rank, word: True
-) -> tuple[list[str], Vectors]:
+def read_word2vec(path: Path, keep: Keep = lambda rank, word: True) -> tuple[list[str], Vectors]:
     """The words that `keep` accepts and their vectors. The file is binary if `.bin` is in its suffixes."""
-    binary = ".bin" in path.suffixes[-2:]
+    binary = ".bin" in path.suffixes[-3:]
     words, rows = [], []
     with reading(path, "word2vec vectors") as file:
         header = file.readline(100).split()

@@ -1,0 +1,69 @@
+"""The published BPEmb models: which there are, and getting one into the `bpemb` package's cache."""
+
+import math
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from spacy_subword.download import DownloadError, download
+from spacy_subword.errors import InputError
+from spacy_subword.extras import require
+from spacy_subword.files import replacing
+from spacy_subword.vectors.bpemb import file_names, load_bpemb
+from spacy_subword.vectors.table import Table
+from spacy_subword.vectors.word2vec import reading
+
+BASE_URL = "https://nlp.h-its.org/bpemb"
+MULTI_BASE_URL = "https://bpemb.h-its.org/multi"
+
+_MULTI_SIZES = (100_000, 320_000, 1_000_000)
+#: spaCy's and ISO's codes, where Wikipedia has another.
+_WIKIPEDIA_CODES = {"nb": "no", "kmr": "ku", "gsw": "als", "xx": "multi", "mul": "multi"}
+
+
+def published_model(lang: str, size: int) -> tuple[str, int]:
+    """BPEmb's code for a language, and the vocabulary size that it has nearest to `size`, by ratio."""
+    code = _WIKIPEDIA_CODES.get(lang, lang)
+    if code == "multi":
+        sizes = _MULTI_SIZES
+    else:
+        sizes = require("bpemb.available_vocab_sizes", "vectors").vocab_sizes.get(code, ())
+    if not sizes:
+        raise InputError(
+            f"BPEmb has no model for the language {lang!r}; use --vectors multibpemb, "
+            "or learn your own with `spacy-subword vectors`"
+        )
+    return code, min(sorted(sizes), key=lambda available: abs(math.log(available / size)))
+
+
+def load_published(lang: str, size: int) -> Table:
+    code, size = published_model(lang, size)
+    base, width = (MULTI_BASE_URL, 300) if code == "multi" else (BASE_URL, 100)
+    folder = Path.home() / ".cache" / "bpemb" / code
+    model, vectors = (folder / name for name in file_names(f"{code}.wiki", size, width))
+    model_url, vectors_url = f"{base}/{code}/{model.name}", f"{base}/{code}/{vectors.name}.tar.gz"
+    try:
+        # New files enter the cache only once the pair has loaded.
+        with ExitStack() as drafts:
+            if not model.exists():
+                model = drafts.enter_context(replacing(model))
+                download(model_url, model)
+            if not vectors.exists():
+                vectors = drafts.enter_context(replacing(vectors))
+                _download_unpacked(vectors_url, vectors)
+            return load_bpemb(model, vectors)
+    except InputError as error:
+        advice = (
+            "" if isinstance(error, DownloadError) else f"Delete any damaged file in {folder} and try again. "
+        )
+        raise InputError(
+            f"{error}\n{advice}To do without this download, put these two files in a folder "
+            f"and pass --vectors FOLDER:\n  {model_url}\n  {vectors_url}"
+        ) from error
+
+
+def _download_unpacked(url: str, target: Path) -> None:
+    archive = target.with_name(f"{target.name}.tar.gz")
+    download(url, archive)
+    with reading(archive, "BPEmb vectors") as packed, target.open("wb") as file:
+        shutil.copyfileobj(packed, file)
