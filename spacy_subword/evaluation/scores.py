@@ -1,0 +1,222 @@
+"""Scoring a spaCy pipeline against gold sentences."""
+
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+
+from spacy_subword.corpus.reshape import without_whitespace
+from spacy_subword.corpus.sentence import Column, Sentence
+from spacy_subword.errors import InputError
+from spacy_subword.evaluation.align import align, owners
+from spacy_subword.evaluation.calibration import Calibration, calibrate
+from spacy_subword.evaluation.predict import Prediction, predict
+from spacy_subword.evaluation.table import LAYERS, Table
+from spacy_subword.evaluation.tally import Tally
+
+#: Sentences to a Doc from raw text. The edges of a Doc give sentence boundaries away, so there are few.
+RAW_JOIN = 100
+
+
+class Stretch(NamedTuple):
+    """A token, sentence or entity, as offsets into the text without its whitespace."""
+
+    start: int
+    end: int
+    label: str = ""
+
+
+def evaluate(
+    nlp: Language,
+    sentences: Iterable[Sentence],
+    *,
+    join: int | None = None,
+    raw: bool = False,
+    known_words: Container[str] | None = None,
+    confidence: bool = False,
+) -> "Evaluation":
+    """Run `nlp` on the sentences, and score every layer that they annotate and it predicts.
+
+    It gets their words, or their text if `raw`, with `join` sentences run together in each Doc.
+    `known_words` are the forms seen in training; by default those of the first component that has an
+    attribute of that name. With `confidence`, components are asked for theirs, and its calibration is scored.
+    """
+    if join is None:
+        join = RAW_JOIN if raw else 1
+    if join < 1:
+        raise InputError(f"a Doc needs at least one sentence, not {join}")
+    gold = [sentence for sentence in map(without_whitespace, sentences) if sentence.words]
+    if not gold:
+        raise InputError("there are no sentences to evaluate on")
+    if known_words is None:
+        offered = (getattr(pipe, "known_words", None) for _, pipe in nlp.pipeline)
+        known_words = next((words for words in offered if words is not None), None)
+    return Evaluation(
+        Table.of(gold if raw else [replace(sentence, multiwords=[]) for sentence in gold]),
+        predict(nlp, gold, join=join, raw=raw, confidence=confidence),
+        known_words,
+        tokens=raw and all(sentence.spaces is not None for sentence in gold),
+        sentences=join > 1,
+    )
+
+
+class Evaluation:
+    """One pipeline's results on one corpus. `scores` has the headline figures, as fractions of one."""
+
+    def __init__(
+        self,
+        gold: Table,
+        prediction: Prediction,
+        known_words: Container[str] | None = None,
+        *,
+        tokens: bool = False,
+        sentences: bool = False,
+    ) -> None:
+        self.gold = gold
+        self.tallies: dict[str, Tally] = {}
+        self.calibration: dict[str, Calibration] = {}
+        #: For each scored layer, what was predicted for each gold word; `None` if it has no partner.
+        self.predicted: dict[str, Column] = {}
+        #: Entities of the sentences that are annotated for them.
+        self.gold_entities: list[Stretch] = []
+        self.predicted_entities: list[Stretch] = []
+
+        self._prediction = prediction
+        self._partners = align(gold, prediction.words)
+        self._n_predicted = self._count(owners(gold, prediction.words, self._partners))
+        if tokens:
+            self._score_tokens()
+        if sentences and prediction.sentence_starts is not None:
+            self._score_sentences(prediction.sentence_starts)
+        self._score_tags()
+        self._score_lemmas()
+        if known_words is not None:
+            self._score_by_familiarity(known_words)
+        self._score_entities()
+        self._score_confidence()
+
+    @property
+    def scores(self) -> dict[str, float]:
+        scores: dict[str, float] = {}
+        for name, tally in self.tallies.items():
+            if name == "ents_f":
+                scores |= {"ents_p": tally.precision, "ents_r": tally.recall}
+            scores[name] = tally.f
+        return scores | {f"{name}_ece": calibration.error for name, calibration in self.calibration.items()}
+
+    def words_at(self, stretches: Iterable[Stretch]) -> np.ndarray:
+        """The gold word in which each stretch starts."""
+        starts = [stretch.start for stretch in stretches]
+        return np.searchsorted(self.gold.word_spans[:, 0], starts, side="right") - 1
+
+    def _count(self, words: np.ndarray) -> np.ndarray:
+        return np.bincount(words, minlength=len(self.gold.words)).astype(np.int32)
+
+    def _keep(self, name: str, tally: Tally) -> None:
+        if tally.support:
+            self.tallies[name] = tally
+
+    def _word_tally(self, right: Iterable[bool], scored: np.ndarray) -> Tally:
+        return Tally(np.fromiter(right, dtype=bool), scored, self._n_predicted).where(scored)
+
+    def _stretch_tally(self, gold: list[Stretch], predicted: list[Stretch]) -> Tally:
+        right = set(gold).intersection(predicted)
+        return Tally(*(self._count(self.words_at(stretches)) for stretches in (right, gold, predicted)))
+
+    def _score_tokens(self) -> None:
+        gold, predicted = (
+            [Stretch(*span) for span in np.unique(table.token_spans, axis=0).tolist()]
+            for table in (self.gold, self._prediction.words)
+        )
+        self._keep("token_f", self._stretch_tally(gold, predicted))
+        self._keep("word_f", self._word_tally(self._partners >= 0, np.ones(len(self.gold.words), dtype=bool)))
+
+    def _score_sentences(self, starts: list[int]) -> None:
+        tokens = self._prediction.tokens
+        gold = _stretches(self.gold, pairwise(self.gold.bounds))
+        predicted = _stretches(tokens, pairwise([*starts, len(tokens.words)]))
+        self._keep("sents_f", self._stretch_tally(gold, predicted))
+
+    def _score_layer(self, layer: str) -> None:
+        if not (self.gold.has(layer) and self._prediction.words.has(layer)):
+            return
+        gold, column = self.gold.columns[layer], self._prediction.words.columns[layer]
+        # Unset counts as "": stock pipelines leave the features of a word that has none unset.
+        predicted = self.predicted[layer] = [
+            column[i] or "" if i >= 0 else None for i in self._partners.tolist()
+        ]
+        right = (ours == theirs for ours, theirs in zip(gold, predicted, strict=True))
+        self._keep(layer, self._word_tally(right, np.array([value is not None for value in gold])))
+
+    def _score_tags(self) -> None:
+        layers = [layer for layer in LAYERS if layer != "lemma"]
+        for layer in layers:
+            self._score_layer(layer)
+        if parts := [self.tallies[layer] for layer in layers if layer in self.tallies]:
+            right = np.all([part.right | ~part.gold for part in parts], axis=0)
+            self._keep("tag", self._word_tally(right, np.any([part.gold for part in parts], axis=0)))
+
+    def _score_lemmas(self) -> None:
+        self._score_layer("lemma")
+        if not (tally := self.tallies.get("lemma")):
+            return
+        lemmas = self.gold.columns["lemma"]
+        pairs = zip(lemmas, self.predicted["lemma"], strict=True)
+        caseless = (bool(ours and theirs and ours.lower() == theirs.lower()) for ours, theirs in pairs)
+        self._keep("lemma_caseless", self._word_tally(caseless, tally.gold))
+
+        totals = tally.by_sentence(self.gold.bounds)
+        starts, scored = np.array(self.gold.bounds[:-1]), totals.gold > 0
+        whole, sentences = (
+            self._count(starts[scored & (totals.right == totals.gold)]),
+            self._count(starts[scored]),
+        )
+        self._keep("lemma_sentence", Tally(whole, sentences, sentences))
+
+        changed = [lemma != word for lemma, word in zip(lemmas, self.gold.words, strict=True)]
+        self._keep("lemma_changed", tally.where(np.array(changed)))
+
+    def _score_by_familiarity(self, known_words: Container[str]) -> None:
+        known = np.array([word in known_words for word in self.gold.words])
+        for layer in self.predicted:
+            self._keep(f"{layer}_known", self.tallies[layer].where(known))
+            self._keep(f"{layer}_unknown", self.tallies[layer].where(~known))
+
+    def _score_entities(self) -> None:
+        tokens = self._prediction.tokens
+        if not (any(self.gold.has_entities) and any(tokens.has_entities)):
+            return
+        found = [_stretch(tokens, *entity) for entity in tokens.entities]
+        scored = np.array(self.gold.has_entities)[self.words_at(found)]
+        self.gold_entities = [_stretch(self.gold, *entity) for entity in self.gold.entities]
+        self.predicted_entities = [entity for entity, keep in zip(found, scored, strict=True) if keep]
+        self._keep("ents_f", self._stretch_tally(self.gold_entities, self.predicted_entities))
+        if (confidence := self._prediction.confidence.get("ents")) is not None:
+            gold = set(self.gold_entities)
+            self._calibrate(
+                "ents", confidence[scored], np.array([e in gold for e in self.predicted_entities])
+            )
+
+    def _score_confidence(self) -> None:
+        for name, confidence in self._prediction.confidence.items():
+            if tally := self.tallies.get(name):
+                scored = tally.gold & (self._partners >= 0)
+                ends = self._prediction.tokens.word_spans[:, 1]
+                tokens = np.searchsorted(ends, self.gold.word_spans[scored, 0], side="right")
+                self._calibrate(name, confidence[tokens], tally.right[scored])
+
+    def _calibrate(self, name: str, confidence: np.ndarray, right: np.ndarray) -> None:
+        if calibration := calibrate(confidence, right):
+            self.calibration[name] = calibration
+
+
+def _stretch(table: Table, start: int, end: int, label: str = "") -> Stretch:
+    return Stretch(int(table.word_spans[start, 0]), int(table.word_spans[end - 1, 1]), label)
+
+
+def _stretches(table: Table, ranges: Iterable[tuple[int, int]]) -> list[Stretch]:
+    """Ranges of words as stretches of text. A range that is all whitespace has none."""
+    return [stretch for start, end in ranges if (stretch := _stretch(table, start, end)).start < stretch.end]
