@@ -1,0 +1,114 @@
+"""Views of a sentence with other words: as raw text gives it, expanded, or without whitespace."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
+
+#: Form, lemma, UPOS, XPOS and FEATS of one word.
+Word = Sequence[Any]
+
+_FUNCTION_TAGS = ("AUX", "PRON", "ADP", "DET", "SCONJ", "CCONJ", "CONJ", "PART", "PUNCT")
+
+
+def spells(sentence: Sentence, token: Multiword) -> bool:
+    """Whether a multiword token's words, run together, are its form: `do` `n't`, but not `zu` `dem`."""
+    return "".join(sentence.words[token.start : token.end]) == token.form
+
+
+def space_multiwords(sentence: Sentence, tokens: Iterable[Multiword]) -> None:
+    """Run together the words that spell their token, and keep the others apart, in place."""
+    if sentence.spaces is not None:
+        for token in tokens:
+            gaps = token.end - token.start - 1
+            sentence.spaces[token.start : token.end - 1] = [not spells(sentence, token)] * gaps
+
+
+def surface(sentence: Sentence) -> Sentence:
+    """The sentence as raw text gives it; the same object if that changes nothing.
+
+    A multiword token that its words spell stays as those words, with no space between them. Any other
+    becomes one word, annotated as its main part is.
+    """
+    edits: dict[int, list[Word]] = {}
+    spaced = False
+    for token in sentence.multiwords:
+        if spells(sentence, token):
+            spaced = spaced or any((sentence.spaces or ())[token.start : token.end - 1])
+            continue
+        parts = [_word(sentence, i) for i in range(token.start, token.end)]
+        edits |= {i: [] for i in range(token.start, token.end - 1)}
+        edits[token.end - 1] = [(token.form, *min(parts, key=_function_rank)[1:])]
+    if not edits and not spaced:
+        return sentence
+    result, moved = _rewrite(sentence, edits)
+    result.multiwords = [token for token in result.multiwords if token.end - token.start > 1]
+    space_multiwords(result, result.multiwords)
+    if sentence.entities:
+        # An entity that ends inside a merged token takes all of it, unless an earlier one has.
+        result.entities, taken = [], 0
+        for start, end, label in sentence.entities:
+            start, end = max(moved[start], taken), moved[end - 1] + 1
+            if start < end:
+                result.entities.append(Entity(start, end, label))
+                taken = end
+    return result
+
+
+def expand(sentence: Sentence, contractions: Mapping[int, Sequence[Word]]) -> Sentence:
+    """Replace the word at each index by its parts, under a multiword token."""
+    result, moved = _rewrite(sentence, contractions)
+    covered = {i for token in sentence.multiwords for i in range(token.start, token.end)}
+    added = [Multiword(moved[i], moved[i + 1], sentence.words[i]) for i in contractions if i not in covered]
+    result.multiwords = sorted(result.multiwords + added)
+    space_multiwords(result, result.multiwords)
+    return result
+
+
+def without_whitespace(sentence: Sentence) -> Sentence:
+    """Turn words that are only whitespace into a space after the word before."""
+    if not any(map(str.isspace, sentence.words)):
+        return sentence
+    result, moved = _rewrite(sentence, {i: [] for i, word in enumerate(sentence.words) if word.isspace()})
+    if result.spaces:
+        for i, word in enumerate(sentence.words):
+            if moved[i] and word.isspace():
+                result.spaces[moved[i] - 1] = True
+    return result
+
+
+def _function_rank(word: Word) -> int:
+    """0 for a content word, and more the less a word says about the token that holds it."""
+    return _FUNCTION_TAGS.index(word[2]) + 1 if word[2] in _FUNCTION_TAGS else 0
+
+
+def _columns(sentence: Sentence) -> list[list[Any] | None]:
+    return [sentence.words, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats]
+
+
+def _word(sentence: Sentence, i: int) -> Word:
+    return [column and column[i] for column in _columns(sentence)]
+
+
+def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Word]]) -> tuple[Sentence, list[int]]:
+    """Put any number of words in place of the word at each index. Also returns where each index went."""
+    columns: list[Any] = [column and column.copy() for column in _columns(sentence)]
+    spaces = sentence.spaces and sentence.spaces.copy()
+    sizes = [1] * len(sentence.words)
+    for i in sorted(edits, reverse=True):
+        sizes[i] = len(edits[i])
+        for layer, column in enumerate(columns):
+            if column is not None:
+                column[i : i + 1] = [word[layer] for word in edits[i]]
+        if spaces is not None:
+            spaces[i : i + 1] = [spaces[i]] * sizes[i]
+    moved = [0, *accumulate(sizes)]
+
+    def move(spans: Iterable[Any]) -> list[Any]:
+        kept = (span for span in spans if moved[span.start] < moved[span.end])
+        return [span._replace(start=moved[span.start], end=moved[span.end]) for span in kept]
+
+    words, lemmas, upos, xpos, feats = columns
+    entities = sentence.entities and move(sentence.entities)
+    return Sentence(words, spaces, lemmas, upos, xpos, feats, entities, move(sentence.multiwords)), moved
