@@ -1,11 +1,25 @@
 """Pairing predicted words with gold words, by the rules of the CoNLL 2018 shared task."""
 
+import sys
 from os.path import commonprefix
+from typing import NamedTuple
 
 import numpy as np
 
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.table import Table
+
+
+class _Place(NamedTuple):
+    """Where a word's surface token lies in the text."""
+
+    start: int
+    end: int
+    in_multiword: bool
+
+    def is_before(self, offset: int) -> bool:
+        """A multiword token need only start before it."""
+        return self.start < offset if self.in_multiword else self.end <= offset
 
 
 def align(gold: Table, predicted: Table) -> np.ndarray:
@@ -17,14 +31,23 @@ def align(gold: Table, predicted: Table) -> np.ndarray:
     if gold.words == predicted.words:
         return np.arange(len(gold.words))
     _require_same_text(gold, predicted)
-    by_span = {(start, end): i for i, (start, end) in enumerate(predicted.token_spans.tolist())}
-    partners = np.array([by_span.get((start, end), -1) for start, end in gold.token_spans.tolist()])
-    regions = _multiword_regions(gold, predicted)
-    for ours, theirs in zip(_inside(gold, regions), _inside(predicted, regions), strict=True):
-        partners[ours] = -1
-        left, right = [gold.words[i].lower() for i in ours], [predicted.words[i].lower() for i in theirs]
-        for i, j in _common_subsequence(left, right):
-            partners[ours[i]] = theirs[j]
+    ours, theirs = _places(gold), _places(predicted)
+    partners = np.full(len(gold.words), -1)
+    i = j = 0
+    while i < len(gold.words) and j < len(predicted.words):
+        if ours[i].in_multiword or theirs[j].in_multiword:
+            left, right = _multiword_region(ours, theirs, i, j)
+            forms = [gold.words[k].lower() for k in left], [predicted.words[k].lower() for k in right]
+            for in_left, in_right in _common_subsequence(*forms):
+                partners[left[in_left]] = right[in_right]
+            i, j = left.stop, right.stop
+        elif ours[i] == theirs[j]:
+            partners[i] = j
+            i, j = i + 1, j + 1
+        elif ours[i].start <= theirs[j].start:
+            i += 1
+        else:
+            j += 1
     return partners
 
 
@@ -46,23 +69,27 @@ def _require_same_text(gold: Table, predicted: Table) -> None:
         )
 
 
-def _multiword_regions(*tables: Table) -> np.ndarray:
-    """(n_regions, 2): the character spans of all multiword tokens, overlapping ones merged."""
-    spans = sorted(table.token_spans[token.start].tolist() for table in tables for token in table.multiwords)
-    regions: list[list[int]] = []
-    for start, end in spans:
-        if regions and start < regions[-1][1]:
-            regions[-1][1] = max(regions[-1][1], end)
+def _places(table: Table) -> list[_Place]:
+    """Each word's place, and then one past the end of any text."""
+    inside = {i for start, end, _ in table.multiwords for i in range(start, end)}
+    places = [_Place(start, end, i in inside) for i, (start, end) in enumerate(table.token_spans.tolist())]
+    return [*places, _Place(sys.maxsize, sys.maxsize, False)]
+
+
+def _multiword_region(ours: list[_Place], theirs: list[_Place], i: int, j: int) -> tuple[range, range]:
+    """The words of each side that the multiword token at `i` or `j`, and any that overlap it, cover."""
+    opening = ours[i] if ours[i].in_multiword else theirs[j]
+    i += not ours[i].in_multiword and ours[i].start < opening.start
+    j += not theirs[j].in_multiword and theirs[j].start < opening.start
+    first_i, first_j, end = i, j, opening.end
+    while ours[i].is_before(end) or theirs[j].is_before(end):
+        if ours[i].start <= theirs[j].start:
+            taken, i = ours[i], i + 1
         else:
-            regions.append([start, end])
-    return np.array(regions, dtype=int).reshape(-1, 2)
-
-
-def _inside(table: Table, regions: np.ndarray) -> list[range]:
-    starts, ends = table.token_spans.T
-    return list(
-        map(range, np.searchsorted(starts, regions[:, 0]), np.searchsorted(ends, regions[:, 1], "right"))
-    )
+            taken, j = theirs[j], j + 1
+        if taken.in_multiword:
+            end = max(end, taken.end)
+    return range(first_i, i), range(first_j, j)
 
 
 def _common_subsequence(left: list[str], right: list[str]) -> list[tuple[int, int]]:

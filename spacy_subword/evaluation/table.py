@@ -1,5 +1,6 @@
 """A corpus as flat columns, with each word's place in the text."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,20 +43,23 @@ class Table:
     def has(self, layer: str) -> bool:
         return any(value is not None for value in self.columns[layer])
 
-    def sentence_of(self, word: int) -> int:
-        return int(np.searchsorted(self._bounds, word, side="right")) - 1
+    def sentence_at(self, word: int) -> range:
+        """The words of the sentence that holds `word`."""
+        following = bisect_right(self.bounds, word)
+        return range(self.bounds[following - 1], self.bounds[following])
 
     @cached_property
-    def _bounds(self) -> np.ndarray:
-        return np.array(self.bounds)
+    def forms(self) -> list[str]:
+        """Each word's part of the text. A multiword token goes to its first word, and the rest get ""."""
+        forms = self.words.copy()
+        for start, end, form in self.multiwords:
+            forms[start:end] = [form, *[""] * (end - start - 1)]
+        return forms
 
     @cached_property
     def pieces(self) -> list[str]:
-        """Each word's part of the text, without whitespace. A multiword token goes to its first word."""
-        pieces = ["".join(word.split()) for word in self.words]
-        for start, end, form in self.multiwords:
-            pieces[start:end] = ["".join(form.split()), *[""] * (end - start - 1)]
-        return pieces
+        """`forms` without whitespace."""
+        return ["".join(form.split()) for form in self.forms]
 
     @cached_property
     def token_spans(self) -> np.ndarray:

@@ -48,6 +48,8 @@ class Script:
             raise InputError(f"the lemma of {form!r} is empty, and a script cannot make an empty lemma")
         casing = _casing(lemma)
         form, lemma = form.lower(), lemma.lower()
+        if form == lemma:
+            return cls(casing)
         # Of equally long roots, UDPipe and difflib both take the earliest in the lemma, then in the form.
         in_lemma, in_form, size = SequenceMatcher(None, lemma, form, autojunk=False).find_longest_match()
         if not size:
