@@ -1,6 +1,6 @@
 """Running any spaCy pipeline over gold sentences, and collecting what it says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
+from spacy.util import minibatch
 
 from spacy_subword.corpus.docs import from_doc, split_doc, surface, to_doc
 from spacy_subword.corpus.sentence import Sentence
@@ -17,6 +18,7 @@ from spacy_subword.evaluation.table import Table
 #: The Token extension that holds the confidence for each score.
 _CONFIDENCE = {"upos": "pos_confidence", "tag": "tag_confidence", "lemma": "lemma_confidence"}
 _SENTENCES_PER_BATCH = 256
+_TAGS: list[Any] = ["POS", "TAG", "MORPH"]
 
 
 @dataclass
@@ -31,17 +33,21 @@ class Prediction:
     confidence: dict[str, np.ndarray] = field(default_factory=dict)
 
 
-def predict(nlp: Language, gold: Sequence[Sentence], *, join: int, raw: bool, confidence: bool) -> Prediction:
+def predict(
+    nlp: Language, gold: Sequence[Sentence], *, join: int, raw: bool, confidence: bool, gold_tags: bool
+) -> Prediction:
     """Annotate `join` sentences to a Doc, from their text if `raw`, or else from their words."""
     groups = (_run_together(gold[at : at + join]) for at in range(0, len(gold), join))
-    inputs = (_text(nlp, group) if raw else _words(nlp, group) for group in groups)
+    inputs = (_text(nlp, group) if raw else _words(nlp, group, gold_tags) for group in groups)
+    batch_size = max(1, _SENTENCES_PER_BATCH // join)
+    docs = _keeping_tags(nlp, inputs, batch_size) if gold_tags else nlp.pipe(inputs, batch_size=batch_size)
     tokens: list[Sentence] = []
     words: list[Sentence] = []
     starts: list[int] = []
     values: dict[str, list[float | None]] = {name: [] for name in (*_CONFIDENCE, "ents")}
     finds_sentences, at = False, 0
     with _confidence_on(nlp) if confidence else nullcontext():
-        for doc in nlp.pipe(inputs, batch_size=max(1, _SENTENCES_PER_BATCH // join)):
+        for doc in docs:
             tokens.append(replace(split_doc(doc, [0])[0], multiwords=[]))
             if raw:
                 words += from_doc(doc)
@@ -73,11 +79,25 @@ def _text(nlp: Language, group: Sequence[Sentence]) -> str:
     return text
 
 
-def _words(nlp: Language, group: Sequence[Sentence]) -> Doc:
-    doc = to_doc(nlp.vocab, group, annotated=False)
+def _words(nlp: Language, group: Sequence[Sentence], tags: bool) -> Doc:
+    doc = to_doc(nlp.vocab, [replace(s, lemmas=None, entities=None) for s in group], annotated=tags)
     unknown: Any = np.zeros(len(doc), dtype="uint64")
     unknown[0] = 1
     return doc.from_array(["SENT_START"], unknown)
+
+
+def _keeping_tags(nlp: Language, inputs: Iterable[Any], batch_size: int) -> Iterator[Doc]:
+    """Run the components one at a time, and after each put back the tags that the Docs came with."""
+    for docs in minibatch(inputs, batch_size):
+        given = [doc.to_array(_TAGS) for doc in docs]
+        for name in nlp.pipe_names:
+            others = [other for other in nlp.pipe_names if other != name]
+            docs = list(nlp.pipe(docs, batch_size=batch_size, disable=others))
+            for doc, tags in zip(docs, given, strict=True):
+                if len(doc) != len(tags):
+                    raise InputError(f"{name} merges or splits words, so they cannot keep their gold tags")
+                doc.from_array(_TAGS, np.where(tags, tags, doc.to_array(_TAGS)))
+        yield from docs
 
 
 @contextmanager

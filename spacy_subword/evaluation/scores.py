@@ -37,12 +37,14 @@ def evaluate(
     raw: bool = False,
     known_words: Container[str] | None = None,
     confidence: bool = False,
+    gold_tags: bool = False,
 ) -> "Evaluation":
     """Run `nlp` on the sentences, and score every layer that they annotate and it predicts.
 
     It gets their words, or their text if `raw`, with `join` sentences run together in each Doc.
     `known_words` are the forms seen in training; by default those of the first component that has an
     attribute of that name. With `confidence`, components are asked for theirs, and its calibration is scored.
+    With `gold_tags`, every component sees the gold UPOS, XPOS and FEATS, which are then not scored.
     """
     if join is None:
         join = RAW_JOIN if raw else 1
@@ -51,12 +53,19 @@ def evaluate(
     gold = [sentence for sentence in map(without_whitespace, sentences) if sentence.words]
     if not gold:
         raise InputError("there are no sentences to evaluate on")
+    if gold_tags and raw:
+        raise InputError("gold tags belong to gold words, so they cannot be given with raw text")
+    if gold_tags and not any(s.upos or s.xpos or s.feats for s in gold):
+        raise InputError("there are no gold tags to give: the corpus has no UPOS, XPOS or FEATS")
     if known_words is None:
         offered = (getattr(pipe, "known_words", None) for _, pipe in nlp.pipeline)
         known_words = next((words for words in offered if words is not None), None)
+    scored = gold if raw else [replace(sentence, multiwords=[]) for sentence in gold]
+    if gold_tags:
+        scored = [replace(sentence, upos=None, xpos=None, feats=None) for sentence in scored]
     return Evaluation(
-        Table.of(gold if raw else [replace(sentence, multiwords=[]) for sentence in gold]),
-        predict(nlp, gold, join=join, raw=raw, confidence=confidence),
+        Table.of(scored),
+        predict(nlp, gold, join=join, raw=raw, confidence=confidence, gold_tags=gold_tags),
         known_words,
         tokens=raw and all(sentence.spaces is not None for sentence in gold),
         sentences=join > 1,

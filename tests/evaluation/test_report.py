@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -59,12 +60,14 @@ def test_corpus_text_stays_text_in_a_browser(markup_everywhere, tmp_path):
         pytest.skip("needs Chromium or Chrome on the PATH")
     options = [
         "--headless",
-        "--no-sandbox",
+        "--disable-component-update",
         "--disable-background-networking",
         f"--user-data-dir={tmp_path}/user",
     ]
     # No host name resolves, so the browser's own services stay off the network.
     options.append("--host-resolver-rules=MAP * ~NOTFOUND")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium has no sandbox for root
+        options.append("--no-sandbox")
     command = [browser, *options, "--dump-dom", markup_everywhere.as_uri()]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert "<script" not in dom

@@ -128,3 +128,32 @@ def test_nothing_to_evaluate(ruled, gold):
         evaluate(ruled(), [Sentence([" "])])
     with pytest.raises(InputError, match="at least one"):
         evaluate(ruled(), gold, join=0)
+
+
+@Language.component("test_lemma_from_tags")
+def lemma_from_tags(doc):
+    assert not doc.has_annotation("LEMMA") and not doc.has_annotation("ENT_IOB")
+    for token in doc:
+        token.lemma_ = f"{token.pos_} {token.tag_} {token.morph}"
+    return doc
+
+
+def test_gold_tags_win_over_a_tagger_and_are_not_scored(ruled):
+    gold = Sentence(["left", "a"], upos=["VERB", None], xpos=["VBD", "DT"], feats=["Tense=Past", ""])
+    gold.lemmas, gold.entities = ["VERB VBD Tense=Past", "DET DT "], [Entity(0, 1, "X")]
+    nlp = ruled({"left": {"POS": "ADJ", "TAG": "JJ"}, "a": {"POS": "DET", "MORPH": "Number=Sing"}})
+    nlp.add_pipe("test_lemma_from_tags")
+    assert evaluate(nlp, [gold]).scores["lemma"] == 0
+    names = ["lemma", "lemma_caseless", "lemma_sentence", "lemma_changed"]
+    assert evaluate(nlp, [gold], gold_tags=True).scores == dict.fromkeys(names, 1)
+
+
+def test_gold_tags_that_cannot_be_given(flawed, ruled, gold):
+    with pytest.raises(InputError, match="raw text"):
+        evaluate(flawed, gold, gold_tags=True, raw=True)
+    with pytest.raises(InputError, match="no gold tags"):
+        evaluate(flawed, [Sentence(["a"], lemmas=["a"])], gold_tags=True)
+    nlp = ruled(entities={"New York": "LOC"})
+    nlp.add_pipe("merge_entities")
+    with pytest.raises(InputError, match="merge_entities merges or splits"):
+        evaluate(nlp, gold, gold_tags=True)
