@@ -1,0 +1,49 @@
+"""What a user can tell the readers that a file does not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from spacy_subword.errors import InputError
+
+FORMATS = ("conllu", "columns", "csv", "jsonl", "spacy", "text", "lines")
+ROLES = ("word", "lemma", "upos", "xpos", "feats", "ner", "id", "sentence", "misc")
+
+#: Takes one line of text for the user: which columns were taken, what was left out.
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    #: One of `FORMATS`; by default, what the file's name and first lines show.
+    format: str | None = None
+    #: One of `ROLES` or `_` for each column (`word,_,ner`), or roles for named ones (`word=Wort,ner=NE`).
+    columns: str | None = None
+    encoding: str = "utf-8"
+    #: The entity tags that the numbers 0, 1, 2... stand for, with commas between them.
+    labels: str | None = None
+    #: Keep `_` as a lemma of any word, as the SIGMORPHON 2019 scorer does.
+    underscore_lemmas: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise InputError(f"--format is one of {', '.join(FORMATS)}, not {self.format}")
+        try:
+            "a".encode(self.encoding)
+        except (LookupError, ValueError):
+            raise InputError(f"--encoding {self.encoding} is unknown; try cp1252 or utf-16") from None
+        roles = [role for role, _ in self.column_list if role != "_"]
+        if self.columns is not None and (
+            "word" not in roles
+            or len(set(roles).intersection(ROLES)) < len(roles)
+            or len({bool(name) for _, name in self.column_list}) > 1
+        ):
+            raise InputError(
+                f"--columns {self.columns} should look like word,_,ner or word=Token,ner=Tag. "
+                f"It needs word, and takes each of {', '.join(ROLES)} once at most"
+            )
+
+    @property
+    def column_list(self) -> list[tuple[str, str]]:
+        """Each role in `columns`, with the name given for it or `""`."""
+        items = (item.partition("=") for item in self.columns.split(",")) if self.columns else ()
+        return [(role.strip().lower(), name.strip()) for role, _, name in items]
