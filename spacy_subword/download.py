@@ -11,6 +11,7 @@ from typing import IO
 
 import requests
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
 from spacy_subword.errors import InputError
@@ -21,7 +22,8 @@ TIMEOUT = (10.0, 60.0)
 #: Seconds to pause before each attempt.
 PAUSES = (0.0, 1.0, 3.0)
 
-_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+#: HTTP statuses, and `None` for no answer.
+_WORTH_RETRYING = {None, 408, 429, 500, 502, 503, 504}
 
 
 class DownloadError(InputError):
@@ -39,7 +41,7 @@ def download(url: str, target: Path) -> None:
         draft.open("wb") as file,
         Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
-        progress.add_task(url.rpartition("/")[2], total=None)
+        progress.add_task(escape(url.rpartition("/")[2]), total=None)
         for pause in PAUSES:
             time.sleep(pause)
             try:
@@ -47,10 +49,7 @@ def download(url: str, target: Path) -> None:
             except requests.RequestException as error:
                 status = None if error.response is None else error.response.status_code
                 failure = DownloadError(url, _reason(error), status)
-                if isinstance(error, requests.exceptions.SSLError) or status not in (
-                    None,
-                    *_PASSING_STATUSES,
-                ):
+                if isinstance(error, requests.exceptions.SSLError) or status not in _WORTH_RETRYING:
                     break
         raise failure
 

@@ -4,16 +4,13 @@ import re
 from pathlib import Path
 
 from spacy_subword.errors import InputError
+from spacy_subword.files import replacing
 from spacy_subword.vectors.segmenter import BPEmbSegmenter
 from spacy_subword.vectors.table import Table
-from spacy_subword.vectors.word2vec import read_word2vec
+from spacy_subword.vectors.word2vec import read_word2vec, write_word2vec
 
 #: `en.wiki.bpe.vs1000.d25.w2v.bin` belongs to `en.wiki.bpe.vs1000.model`.
 _VECTORS_NAME = re.compile(r"(?P<stem>.+?)(\.d(?P<width>\d+))?\.w2v\.(bin|txt)(\.gz|\.tar\.gz)?")
-
-
-def file_names(name: str, size: int, width: int) -> tuple[str, str]:
-    return f"{name}.bpe.vs{size}.model", f"{name}.bpe.vs{size}.d{width}.w2v.bin"
 
 
 def is_bpemb(path: Path) -> bool:
@@ -53,3 +50,13 @@ def load_bpemb(model: Path, vectors: Path) -> Table:
     if pieces != segmenter.pieces:
         raise InputError(f"the vectors in {vectors} are not those of the pieces in {model}")
     return Table(segmenter, rows, "bpemb")
+
+
+def save_bpemb(table: Table, folder: Path) -> tuple[Path, Path]:
+    """Write the pair into `folder`, whose other files stay, and return its paths."""
+    assert isinstance(table.segmenter, BPEmbSegmenter)
+    model, vectors = folder / "subwords.model", folder / "subwords.w2v.bin"
+    with replacing(model) as model_draft, replacing(vectors) as vectors_draft:
+        model_draft.write_bytes(table.segmenter.model)
+        write_word2vec(vectors_draft, table.segmenter.pieces, table.vectors)
+    return model, vectors

@@ -9,7 +9,7 @@ from spacy_subword.download import DownloadError, download
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 from spacy_subword.files import replacing
-from spacy_subword.vectors.bpemb import file_names, load_bpemb
+from spacy_subword.vectors.bpemb import load_bpemb
 from spacy_subword.vectors.table import Table
 from spacy_subword.vectors.word2vec import reading
 
@@ -40,7 +40,8 @@ def load_published(lang: str, size: int) -> Table:
     code, size = published_model(lang, size)
     base, width = (MULTI_BASE_URL, 300) if code == "multi" else (BASE_URL, 100)
     folder = Path.home() / ".cache" / "bpemb" / code
-    model, vectors = (folder / name for name in file_names(f"{code}.wiki", size, width))
+    stem = f"{code}.wiki.bpe.vs{size}"
+    model, vectors = folder / f"{stem}.model", folder / f"{stem}.d{width}.w2v.bin"
     model_url, vectors_url = f"{base}/{code}/{model.name}", f"{base}/{code}/{vectors.name}.tar.gz"
     try:
         # New files enter the cache only once the pair has loaded.

@@ -11,7 +11,8 @@ from typing import IO
 
 import numpy as np
 
-from spacy_subword.vectors.segmenter import FastTextSegmenter, ngram_buckets
+from spacy_subword.vectors.ngrams import by_word, ngram_buckets
+from spacy_subword.vectors.segmenter import FastTextSegmenter
 from spacy_subword.vectors.table import Table, Vectors
 from spacy_subword.vectors.word2vec import Keep, read_exactly, read_until, read_word2vec, reading
 
@@ -79,7 +80,9 @@ def _read_bin(file: IO[bytes], keep: Keep, corpus: Counter[str], size: int) -> T
     }
     unseen = sorted(form for form in forms if ngrams[2] and form.isprintable())
     words = [*rows, *unseen]
-    hashes = [ngram_buckets(word, *ngrams) if word != "</s>" else [] for word in words]
+    hashes = by_word(*ngram_buckets(words, *ngrams), len(words))
+    if "</s>" in rows:  # fastText gives its end of line no n-grams
+        hashes[words.index("</s>")] = []
     buckets = sorted(bucket for bucket, _ in Counter(b for row in hashes for b in row).most_common(size))
 
     # The table is a linear map of the file's matrix. A word's own row makes up for the n-grams that

@@ -1,8 +1,6 @@
 """From words to the rows of a vector table.
 
 Every spaCy pipeline imports this module, so the tokenizing libraries are imported on first use.
-Segmenters call them one word at a time: their batch calls start threads, which cost more than they
-save on words and do not survive a fork.
 """
 
 import io
@@ -12,12 +10,27 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import ClassVar
 
+import numpy as np
+
 from spacy_subword.errors import InputError
+from spacy_subword.vectors.ngrams import by_word, ngram_buckets
 
 _DIGIT = re.compile(r"\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+#: SentencePiece starts a thread for each batch call, which pays from about this many words.
+_BATCH_WORDS = 40
+#: Steps of a Hugging Face tokenizer that treat a letter the same whichever letters stand beside it.
+_LETTERWISE = {
+    b"Sequence",
+    b"Precompiled",
+    b"BertNormalizer",
+    b"WhitespaceSplit",
+    b"Metaspace",
+    b"BertPreTokenizer",
+}
 
 
 class Segmenter(ABC):
@@ -31,10 +44,10 @@ class Segmenter(ABC):
         self.model = model
 
     @abstractmethod
-    def _ids(self, word: str) -> list[int]: ...
+    def _segment(self, words: list[str]) -> list[list[int]]: ...
 
     def __call__(self, words: Sequence[str]) -> list[list[int]]:
-        return [self._ids(_encodable(word)) for word in words]
+        return self._segment([_encodable(word) for word in words])
 
     def to_bytes(self) -> bytes:
         return self.format + b"\n" + zlib.compress(self.model)
@@ -60,12 +73,18 @@ class BPEmbSegmenter(Segmenter):
     def pieces(self) -> list[str]:
         return [self._processor.IdToPiece(i) for i in range(self.size)]
 
-    def _ids(self, word: str) -> list[int]:
-        return self._processor.EncodeAsIds(_preprocess(word))
+    def _segment(self, words: list[str]) -> list[list[int]]:
+        words = [_preprocess(word) for word in words]
+        if len(words) < _BATCH_WORDS:
+            return [self._processor.Encode(word) for word in words]
+        return self._processor.Encode(words, num_threads=1)
 
 
 class TransformerSegmenter(Segmenter):
-    """A Hugging Face `tokenizer.json`."""
+    """A Hugging Face `tokenizer.json`, called a word at a time: its batch calls keep a pool of threads.
+
+    Half of its time goes on normalizing and splitting, so words that those leave alone skip them.
+    """
 
     format = b"tokenizers.v1"
 
@@ -75,8 +94,28 @@ class TransformerSegmenter(Segmenter):
         super().__init__(model)
         self._tokenizer = Tokenizer.from_buffer(model)
         self.size = self._tokenizer.get_vocab_size(with_added_tokens=False)
+        steps = (self._tokenizer.normalizer, self._tokenizer.pre_tokenizer)
+        self._letterwise = all(
+            step and _LETTERWISE.issuperset(re.findall(rb'"type":"(\w+)"', step.__getstate__()))
+            for step in steps
+        )
+        self._mark = self._prepared("a")[0].removesuffix("a") if self._letterwise else ""
+        self._is_plain = cache(self._probe)
+        self._tokenize = self._tokenizer.model.tokenize
+
+    def _prepared(self, text: str) -> list[str]:
+        normalized = self._tokenizer.normalizer.normalize_str(text)
+        return [part for part, _ in self._tokenizer.pre_tokenizer.pre_tokenize_str(normalized)]
+
+    def _probe(self, letter: str) -> bool:
+        return self._prepared(f"a{letter}a") == [f"{self._mark}a{letter}a"]
+
+    def _segment(self, words: list[str]) -> list[list[int]]:
+        return [self._ids(word) for word in words]
 
     def _ids(self, word: str) -> list[int]:
+        if self._letterwise and word.isalpha() and all(map(self._is_plain, word)):
+            return [token.id for token in self._tokenize(self._mark + word)]
         return self._tokenizer.encode(word, add_special_tokens=False).ids
 
 
@@ -93,28 +132,18 @@ class FastTextSegmenter(Segmenter):
         fields = json.loads(model)
         self._ngrams, self._lower = fields["ngrams"], fields["lower"]
         self._words = {word: row for row, word in enumerate(fields["words"])}
-        self._buckets = {bucket: row for row, bucket in enumerate(fields["buckets"], len(fields["words"]))}
-        self.size = len(fields["words"]) + len(self._buckets)
+        self._buckets = np.array([*fields["buckets"], self._ngrams[2]])  # sorted, and ended by no bucket
+        self._first_bucket = len(fields["words"])
+        self.size = self._first_bucket + len(fields["buckets"])
 
-    def _ids(self, word: str) -> list[int]:
-        if self._lower or (word not in self._words and word.lower() in self._words):
-            word = word.lower()
-        rows = [self._words.get(word), *map(self._buckets.get, ngram_buckets(word, *self._ngrams))]
-        return [row for row in rows if row is not None]
-
-
-def ngram_buckets(word: str, shortest: int, longest: int, n_buckets: int) -> list[int]:
-    """fastText's hash of each character n-gram of `<word>`: 32-bit FNV-1a over sign-extended UTF-8."""
-    chars = [memoryview(char.encode()).cast("b").tolist() for char in f"<{word}>"]
-    buckets = []
-    for start in range(len(chars) if n_buckets else 0):
-        value = 2166136261
-        for length, char in enumerate(chars[start : start + longest], 1):
-            for byte in char:
-                value = (value ^ byte) * 16777619 & 0xFFFFFFFF
-            if length >= shortest and (length > 1 or 0 < start < len(chars) - 1):
-                buckets.append(value % n_buckets)
-    return buckets
+    def _segment(self, words: list[str]) -> list[list[int]]:
+        known = self._words
+        words = [w.lower() if self._lower or (w not in known and w.lower() in known) else w for w in words]
+        owners, buckets = ngram_buckets(words, *self._ngrams)
+        places = self._buckets.searchsorted(buckets)
+        kept = self._buckets[places] == buckets
+        rows = by_word(owners[kept], self._first_bucket + places[kept], len(words))
+        return [[known[word], *own] if word in known else own for word, own in zip(words, rows, strict=True)]
 
 
 def segmenter_from_bytes(data: bytes) -> Segmenter:
@@ -167,7 +196,7 @@ def character_counts(words: Mapping[str, int]) -> Counter[str]:
 
 
 def _within_alphabet(words: Counter[str], n_characters: int) -> Counter[str]:
-    """The stretches of `words` that use only the commonest characters, cut to a length SentencePiece takes."""
+    """The stretches of `words` in the commonest characters, cut to a length that SentencePiece takes."""
     characters = character_counts(words)
     for reserved in " \0▁▅":
         del characters[reserved]
@@ -182,7 +211,7 @@ def _within_alphabet(words: Counter[str], n_characters: int) -> Counter[str]:
 
 
 def _preprocess(word: str) -> str:
-    return _DIGIT.sub("0", word.lower())
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
 
 
 def _encodable(word: str) -> str:

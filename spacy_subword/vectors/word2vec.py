@@ -22,7 +22,7 @@ Keep = Callable[[int, str], bool]
 
 @contextmanager
 def reading(path: Path, what: str) -> Iterator[IO[bytes]]:
-    """Open a file, compressed or alone in an archive, and report a failure to parse it as its not being `what`."""
+    """Open a file, compressed or alone in an archive. A failure to parse it says that it is not `what`."""
     try:
         if path.name.endswith(".tar.gz"):
             with archived_files(path) as files:
@@ -73,3 +73,11 @@ def read_word2vec(path: Path, keep: Keep = lambda rank, word: True) -> tuple[lis
                 words.append(word)
                 rows.append(row)
     return words, np.array(rows, np.float32)
+
+
+def write_word2vec(path: Path, words: list[str], vectors: Vectors) -> None:
+    """Write the binary format."""
+    with path.open("wb") as file:
+        file.write(b"%d %d\n" % vectors.shape)
+        for word, row in zip(words, vectors.astype("<f4"), strict=True):
+            file.write(word.encode() + b" " + row.tobytes())
