@@ -1,15 +1,32 @@
 """What a corpus holds, and how a test set relates to the training set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
 from spacy_subword.text.morphology import LEVELS, morphology_label
 from spacy_subword.text.udpipe import script_name
 
 #: Casing clashes are warned of once they reach this share of a test set's lemmas.
 CLASH_SHARE = 0.01
+
+_COUNT_NAMES = {
+    "sentences": "Sentences",
+    "words": "Words",
+    "forms": "Distinct forms",
+    **{level: f"Labels, {level}" for level in LEVELS},
+    "scripts": "Edit scripts",
+    "entities": "Entities",
+    "entity_types": "Entity types",
+}
+_SHARE_NAMES = {
+    "sentences_in_train": "Sentences seen",
+    "words_in_train": "Words seen",
+    "scripts_in_train": "Words whose script is seen",
+    "casing_clashes": "Lemmas cased otherwise",
+}
 
 
 class Inventory:
@@ -106,6 +123,15 @@ def casing_clashes(train: Inventory, test: Inventory) -> list[Clash]:
         for (form, lemma), count in test.lemmas.most_common()
         if (seen := spellings.get((form, lemma.lower()))) and lemma not in seen
     ]
+
+
+def count_sheet(counts: Mapping[str, Mapping[str, int]]) -> Sheet:
+    return side_by_side("Counts", counts, _COUNT_NAMES, "{:,}".format)
+
+
+def overlap_sheet(train: str, overlaps: Mapping[str, Overlap]) -> Sheet:
+    shares = {name: found.shares for name, found in overlaps.items()}
+    return side_by_side(f"Against {train} (%)", shares, _SHARE_NAMES, percent)
 
 
 def _found_in(train: Counter, test: Counter) -> int:

@@ -1,0 +1,42 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_subword.cli import reading
+from spacy_subword.cli.sheets import JsonFile, check_outputs, printable, short_names, show, write_json
+
+
+def summary(
+    corpora: Annotated[
+        list[Path], typer.Argument(help="The training set, then any test sets to check against it.")
+    ],
+    json: JsonFile = None,
+    format: reading.Format = None,
+    columns: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+    labels: reading.Labels = None,
+    underscore_lemmas: reading.UnderscoreLemmas = False,
+) -> None:
+    """Count the words, labels and edit scripts of corpora, and warn of leaks and casing clashes."""
+    from spacy_subword.corpus.read import read
+    from spacy_subword.evaluation.summary import Inventory, count_sheet, overlap, overlap_sheet
+
+    check_outputs([json], corpora)
+    options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
+    names, reporter = short_names(corpora), reading.Reporter()
+    inventories = {path: Inventory(read(path, options, report=reporter)) for path in names}
+    counts = {path: inventory.counts() for path, inventory in inventories.items()}
+    train, *tests = names
+    overlaps = {path: overlap(inventories[train], inventories[path]) for path in tests}
+    show(
+        count_sheet({names[path]: counts[path] for path in names}),
+        overlap_sheet(names[train], {names[path]: overlaps[path] for path in tests}),
+    )
+    for path in tests:
+        for warning in overlaps[path].warnings:
+            print(printable(f"warning: {names[path]}: {warning}"))
+    if json:
+        checks = {path: asdict(overlaps[path]) for path in tests}
+        write_json(json, {path: {"counts": counts[path], **checks.get(path, {})} for path in names})
