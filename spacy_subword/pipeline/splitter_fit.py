@@ -1,0 +1,181 @@
+"""Fitting the splitter to the way a corpus divides its text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+
+from spacy_subword.corpus.reshape import Word, spells, surface
+from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.pipeline.splitter import NONE, RULE_PRIOR, TOKEN, WORD, Chunk, Splitter
+from spacy_subword.pipeline.splitter_rules import Rules
+from spacy_subword.text.chunks import fold, normalize, runs_on
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value", bound=Hashable)
+
+_MOST_ROWS = 100_000
+_L2 = 0.5
+_SMALLEST_WEIGHT = 0.02
+#: The share of offsets between letters that must be cuts for the script to count as unspaced.
+_UNSPACED = 0.2
+#: How much a sentence's last word counts as a case of careless lower case after a full stop.
+_CARELESS = 0.05
+_CUT_WEIGHT = 1.5
+
+
+class _Gold(NamedTuple):
+    """A chunk, its cuts as `(offset, kind)`, and the `(folded word or lemma, tag)` pairs that it shows."""
+
+    text: str
+    runs_on: bool
+    cuts: tuple[tuple[int, int], ...]
+    tags: tuple[tuple[str, str], ...]
+
+
+class _Case(NamedTuple):
+    chunk: Chunk
+    cuts: dict[int, int]
+    times: float
+
+
+def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
+    """Learn from sentences that record their spacing."""
+    golds = Counter(gold for sentence in sentences for gold in _chunks(surface(sentence)))
+    if not any(gold.cuts for gold in golds):  # text that was tokenized before it was spaced
+        return Splitter()
+    cases = []
+    tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    sources = defaultdict(set)
+    for gold, count in golds.items():
+        ruled = rules.cuts(gold.text)
+        chunk, cuts = Chunk(gold.text, gold.runs_on, ruled), dict(gold.cuts)
+        cases.append(_Case(chunk, cuts, count))
+        if not gold.runs_on and gold.text[-1] == "." and len(gold.text) - 1 in cuts:
+            cases.append(_Case(Chunk(gold.text, True, ruled), cuts, _CARELESS * count))
+        for word, tag in gold.tags:
+            tags[word][tag] += count
+            sources[word].add(_core(chunk))
+
+    splitter = _find_doubts(cases)
+    answers: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
+    sites = []
+    for case in cases:
+        for at in sorted(splitter.candidates(case.chunk)):
+            answers[case.chunk.site(at)][case.cuts.get(at, NONE)] += case.times
+            sites.append((case, at))
+    if not sites:
+        return splitter
+    splitter.tags = _commonest(tags)
+    if not splitter.unspaced:  # there, a site is most of a sentence and never comes again
+        splitter.answers = _commonest(answers)
+
+    rows, labels, ruled_sites, importance = [], [], [], []
+    for (chunk, cuts, times), at in sites[:_MOST_ROWS]:
+        # The model only ever judges new words, so it must not know what only this word has taught.
+        def tag_of(word: str, own: set[str] = {_core(chunk)}) -> str | None:  # noqa: B006, B008
+            return None if sources.get(word) == own else splitter.tags.get(word)
+
+        rows.append(chunk.features(at, tag_of))
+        labels.append(cuts.get(at, NONE))
+        ruled_sites.append(at in chunk.ruled)
+        importance.append(min(times, 1) * (_CUT_WEIGHT if labels[-1] == WORD else 1))
+    splitter.weights = _regress(rows, np.array(labels), np.array(ruled_sites), np.array(importance))
+    return splitter
+
+
+def fit_contractions(sentences: Sequence[Sentence]) -> dict[str, Sequence[Word]]:
+    """The commonest parts of each form that is usually a multiword token that its words do not spell."""
+    readings: defaultdict[str, Counter[Sequence[Word]]] = defaultdict(Counter)
+    for sentence in sentences:
+        columns = sentence.words, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats
+        for token in sentence.multiwords:
+            if not spells(sentence, token):
+                words = range(token.start, token.end)
+                parts = tuple(tuple(column[i] if column else None for column in columns) for i in words)
+                readings[normalize(token.form)][parts] += 1
+    if not readings:
+        return {}
+    seen = Counter(normalize(word) for sentence in sentences for word in surface(sentence).words)
+    return _commonest({form: counts for form, counts in readings.items() if 2 * counts.total() >= seen[form]})
+
+
+def _chunks(sentence: Sentence) -> Iterator[_Gold]:
+    words = list(map(normalize, sentence.words))
+    seams = {i for token in sentence.multiwords for i in range(token.start + 1, token.end)}
+    start = 0
+    for end, space in enumerate(sentence.spaces or (), 1):
+        if not space and end < len(words):
+            continue
+        text = "".join(words[start:end])
+        if text.split() == [text]:
+            offsets = enumerate(accumulate(map(len, words[start : end - 1])), start + 1)
+            cuts = tuple((at, WORD if i in seams else TOKEN) for i, at in offsets)
+            tags = []
+            for i in range(start, end):
+                tag = (sentence.upos and sentence.upos[i]) or "X"
+                tags.append((fold(words[i]), tag))
+                if lemma := sentence.lemmas and sentence.lemmas[i]:
+                    tags.append((fold(normalize(lemma)), tag))
+            yield _Gold(text, end < len(words) and runs_on(text, words[end]), cuts, tuple(tags))
+        start = end
+
+
+def _core(chunk: Chunk) -> str:
+    return chunk.folded[chunk.start : chunk.end]
+
+
+def _find_doubts(cases: Iterable[_Case]) -> Splitter:
+    """A splitter that knows where to look, but not yet what to say."""
+    doubtful: set[str] = set()
+    inner: set[tuple[str, str]] = set()
+    n_offsets, n_cuts = 0.0, 0.0
+    for chunk, cuts, times in cases:
+        edges = chunk.edges()
+        doubtful.update(
+            chunk.kind(at) for at in edges if cuts.get(at) != (TOKEN if at in chunk.ruled else None)
+        )
+        inner.update(chunk.sides(at) for at in cuts if at not in edges)
+        n_offsets += times * (len(chunk.text) - 1)
+        n_cuts += times * sum(chunk.kind(at)[:2] == "aa" and cuts[at] == TOKEN for at in cuts)
+    if n_cuts > _UNSPACED * n_offsets:
+        return Splitter(unspaced=True)
+    # Of the two sides of a cut, the affix is the one that has more partners.
+    heads, tails = Counter(head for head, _ in inner), Counter(tail for _, tail in inner)
+    return Splitter(
+        doubtful,
+        {head for head, tail in inner if heads[head] > tails[tail]},
+        {tail for head, tail in inner if heads[head] <= tails[tail]},
+    )
+
+
+def _commonest(counts: Mapping[_Key, Mapping[_Value, float]]) -> dict[_Key, _Value]:
+    return {key: max(values, key=values.__getitem__) for key, values in counts.items()}
+
+
+def _regress(
+    rows: list[list[str]], labels: np.ndarray, ruled: np.ndarray, importance: np.ndarray
+) -> dict[str, complex]:
+    """Logistic regression over NONE, TOKEN and WORD, starting from the rules' answer."""
+    index: dict[str, int] = {}
+    columns = [index.setdefault(feature, len(index)) for row in rows for feature in row]
+    edges = [0, *accumulate(map(len, rows))]
+    matrix = csr_array((np.ones(len(columns)), columns, edges), shape=(len(rows), len(index)))
+    prior = np.where(ruled[:, None], [RULE_PRIOR, 0], -RULE_PRIOR)
+    truth = labels[:, None] == [TOKEN, WORD]
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = matrix @ flat.reshape(-1, 2) + prior
+        total = np.logaddexp(0, np.logaddexp(scores[:, 0], scores[:, 1]))
+        errors = (np.exp(scores - total[:, None]) - truth) * importance[:, None]
+        value = (importance * (total - (scores * truth).sum(axis=1))).sum() + _L2 / 2 * (flat**2).sum()
+        return value, (matrix.T @ errors).ravel() + _L2 * flat
+
+    options = {"maxiter": 60, "maxcor": 5}
+    fitted = minimize(loss, np.zeros(2 * len(index)), jac=True, method="L-BFGS-B", options=options).x
+    weights = (complex(*pair) for pair in fitted.reshape(-1, 2).round(3).tolist())
+    return {name: w for name, w in zip(index, weights, strict=True) if abs(w) >= _SMALLEST_WEIGHT}
