@@ -1,9 +1,9 @@
 """Showing results: tables on the terminal, and JSON in a file."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,7 +47,8 @@ def show(*sheets: Sheet) -> None:
 
 def short_names(paths: Sequence[Path]) -> dict[str, str]:
     """For each path as given, a heading: the path less the folders that all have in common."""
-    shared = len(os.path.commonprefix([path.parts[:-1] for path in paths]))
+    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return {str(path): str(Path(*path.parts[shared:])) for path in paths}
 
 

@@ -1,0 +1,151 @@
+import hashlib
+import io
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from spacy_subword.cli.fetch import fetch
+from spacy_subword.corpus import sources
+from spacy_subword.corpus.read import read
+from spacy_subword.corpus.sentence import Entity, Sentence
+from spacy_subword.corpus.sources import fetch_corpus
+from spacy_subword.errors import InputError
+
+UD = "/UniversalDependencies/UD_Toy-A/archive/refs/tags/r{}.tar.gz"
+SPLITS = ["train.conllu", "dev.conllu", "test.conllu"]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "SOURCE"}
+
+
+@pytest.fixture(autouse=True)
+def mirror(server, tar_gz, monkeypatch):
+    """Every source keeps its path, and has its host on loopback."""
+    for name in ("UD_URL", "SIGMORPHON_URL", "WIKIANN_URL"):
+        monkeypatch.setattr(sources, name, f"{server.url}/{getattr(sources, name).split('/', 3)[3]}")
+    files = {
+        "LICENSE.txt": b"licence",
+        "not-to-release/xx_a-ud-dev.conllu": b"draft",
+        "xx_a-ud-dev.conllu": b"dev",
+        "xx_a-ud-test.conllu": b"test",
+        "xx_a-ud-train-a.conllu": b"one ",
+        "xx_a-ud-train-b.conllu": b"two",
+    }
+    server.files[UD.format("2.15")] = tar_gz({f"UD_Toy-A-r2.15/{name}": data for name, data in files.items()})
+    server.files[UD.format("1.2")] = tar_gz({"UD_Toy-A-r1.2/xx-ud-test.conllu": b"old"})
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "corpus"
+
+
+def test_a_treebank_lands_under_fixed_names(server, folder):
+    server.faults[UD.format("2.15")] = ["cut"]
+    assert fetch_corpus("UD_Toy-A", folder) == [folder / name for name in SPLITS]
+    assert contents(folder) == {
+        "LICENSE.txt": b"licence",
+        "train.conllu": b"one two",
+        "dev.conllu": b"dev",
+        "test.conllu": b"test",
+    }
+
+
+def test_it_is_fetched_again_only_for_another_release_or_a_lost_file(server, folder):
+    fetch_corpus("UD_Toy-A", folder)
+    fetch_corpus("UD_Toy-A", folder)
+    assert len(server.requests) == 1
+    (folder / "dev.conllu").unlink()
+    assert len(fetch_corpus("UD_Toy-A", folder)) == 3
+    fetch_corpus("UD_Toy-A", folder, release="r1.2")
+    assert contents(folder) == {"test.conllu": b"old"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"), [(None, "404.*Check the name"), (b"<html>", "damaged"), ({"a/b": b""}, "no train")]
+)
+def test_a_failure_leaves_the_earlier_corpus(server, tar_gz, folder, answer, reason):
+    fetch_corpus("UD_Toy-A", folder, release="1.2")
+    if answer:
+        server.files[UD.format("9.9")] = tar_gz(answer) if isinstance(answer, dict) else answer
+    with pytest.raises(InputError, match=reason):
+        fetch_corpus("UD_Toy-A", folder, release="9.9")
+    assert contents(folder) == {"test.conllu": b"old"}
+    assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_the_users_own_files_are_never_replaced(folder):
+    folder.mkdir()
+    (folder / "train.conllu").write_bytes(b"mine")
+    with pytest.raises(InputError, match="holds other files"):
+        fetch_corpus("UD_Toy-A", folder)
+    assert contents(folder) == {"train.conllu": b"mine"}
+
+
+def test_a_corrected_file_is_never_replaced(folder):
+    fetch_corpus("UD_Toy-A", folder)
+    (folder / "dev.conllu").write_bytes(b"corrected")
+    fetch_corpus("UD_Toy-A", folder)
+    with pytest.raises(InputError, match=r"dev\.conllu"):
+        fetch_corpus("UD_Toy-A", folder, release="1.2")
+    assert contents(folder)["dev.conllu"] == b"corrected"
+
+
+@pytest.mark.parametrize(
+    ("name", "release", "reason"),
+    [
+        ("Hungarian", None, "names look like"),
+        ("UD_A", "new", "looks like"),
+        ("wikiann/mt", "2.1", "one release"),
+    ],
+)
+def test_names_are_checked_before_any_request(server, folder, name, release, reason):
+    with pytest.raises(InputError, match=reason):
+        fetch_corpus(name, folder, release=release)
+    assert not server.requests
+
+
+def test_sigmorphon_files_are_listed_and_verified(server, folder):
+    listing = []
+    for split in ("covered-test", "dev", "test", "train"):
+        name, content = f"xx_a-um-{split}.conllu", split.encode()
+        checksum = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+        listing.append({"name": name, "download_url": f"{server.url}/{name}", "sha": checksum})
+        server.files[f"/{name}"] = content
+    address = sources.SIGMORPHON_URL.format(name="UD_Toy-A").removeprefix(server.url)
+    server.files[address] = json.dumps(listing).encode()
+    paths = fetch_corpus("sigmorphon-2019/UD_Toy-A", folder)
+    assert [path.read_bytes() for path in paths] == [b"train", b"dev", b"test"]
+
+    server.files["/xx_a-um-dev.conllu"] = b"changed"
+    with pytest.raises(InputError, match="checksum"):
+        fetch_corpus("sigmorphon-2019/UD_Toy-A", folder.with_name("other"))
+
+
+def test_wikiann_becomes_conllu(server, folder):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    table, words = io.BytesIO(), ["Ann", "in", "New", "York"]
+    parquet.write_table(arrow.table({"tokens": [words], "ner_tags": [[1, 0, 5, 6]]}), table)
+    for split in ("train", "validation", "test"):
+        address = f"/datasets/unimelb-nlp/wikiann/resolve/main/zh-yue/{split}-00000-of-00001.parquet"
+        server.files[address] = table.getvalue()
+    expected = Sentence(words, entities=[Entity(0, 1, "PER"), Entity(2, 4, "LOC")])
+    assert [list(read(path)) for path in fetch_corpus("wikiann/zh-yue", folder)] == [[expected]] * 3
+
+    server.files[address] = table.getvalue()[:-9]
+    with pytest.raises(InputError, match="damaged"):
+        fetch_corpus("wikiann/zh-yue", folder.with_name("other"))
+
+
+@pytest.mark.parametrize(("options", "output"), [("", "assets/UD_Toy-A"), ("--output here", "here")])
+def test_the_command(tmp_path, monkeypatch, options, output):
+    monkeypatch.chdir(tmp_path)
+    app = typer.Typer()
+    app.command()(fetch)
+    result = CliRunner().invoke(app, f"UD_Toy-A {options}", catch_exceptions=False)
+    assert [tmp_path / line for line in result.stdout.split()] == [
+        tmp_path / output / name for name in SPLITS
+    ]
