@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from spacy_subword.corpus.build import Builder
-from spacy_subword.corpus.reshape import space_multiwords
+from spacy_subword.corpus.reshape import space_multiwords, spaces_in
 from spacy_subword.corpus.roles import Roles, choose_roles
 from spacy_subword.corpus.sentence import Multiword, Sentence
 from spacy_subword.corpus.stream import Stream
@@ -82,9 +82,9 @@ class Parser:
             names = [role for role, _ in stream.options.column_list]
         self._width = len(names)
         sample = [
-            cells
+            row
             for line in stream.head
-            if len(cells := line.rstrip("\r\n").split("\t")) == self._width and not self._is_comment(line)
+            if len(row := line.rstrip("\r\n").split("\t")) == self._width and not self._is_comment(line)
         ]
         columns = list(zip(*sample, strict=True)) or [("_",)] * self._width
         self.roles: Roles = _STANDARD_ROLES
@@ -185,7 +185,7 @@ class Parser:
             for i in rows.glued:
                 sentence.spaces[i] = False
         elif rows.text is not None:
-            sentence.spaces = _spaces_in(rows.text, sentence)
+            sentence.spaces = spaces_in(rows.text, sentence)
         space_multiwords(sentence, rows.multiwords)
         return sentence
 
@@ -193,18 +193,3 @@ class Parser:
         key = f"|{self.entity_key}="
         tags = (f"|{value}".partition(key)[2].partition("|")[0] for value in misc)
         return [tag.replace("\\p", "|") or "_" for tag in tags]
-
-
-def _spaces_in(text: str, sentence: Sentence) -> list[bool] | None:
-    """The spacing that a `# text` comment shows, if it spells the sentence."""
-    forms = sentence.words.copy()
-    for start, end, form in sentence.multiwords:
-        forms[start:end] = [""] * (end - start - 1) + [form]
-    spaces, at, text = [], 0, " ".join(text.split()) + " "
-    for form in forms:
-        if not text.startswith(form, at) and not text.startswith(form := " ".join(form.split()), at):
-            return None
-        at += len(form)
-        spaces.append(spaced := text.startswith(" ", at))
-        at += spaced
-    return spaces if at == len(text) else None

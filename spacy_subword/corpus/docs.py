@@ -8,6 +8,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy
 from spacy.parts_of_speech import IDS as POS_IDS
@@ -25,7 +26,7 @@ Doc.set_extension("contractions", default=(), force=True)
 
 #: The token attribute that holds each of a sentence's columns.
 _ATTRIBUTES = {"lemmas": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
-_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
+INSIDE, OUTSIDE, BEGIN = 1, 2, 3
 _NO_SENTENCE_START = 2**64 - 1
 
 
@@ -51,7 +52,8 @@ def to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = Tru
     arrays["SENT_START"][[start for start, _ in placed]] = 1
     if annotated:
         arrays |= _label_arrays(vocab, sentences) | _entity_arrays(vocab, placed, len(words))
-    doc.from_array(list(arrays), numpy.stack(list(arrays.values()), axis=1))
+    table: Any = numpy.stack(list(arrays.values()), axis=1)
+    doc.from_array(list(arrays), table)
     if ranges := [(at + start, at + end, form) for at, s in placed for start, end, form in s.multiwords]:
         doc._.multiwords = ranges
     return doc
@@ -65,7 +67,9 @@ def from_doc(doc: Doc) -> list[Sentence]:
     kept, at = [], 0
     for sentence in sentences:
         length = len(sentence.words)
-        if contractions and (own := {i: contractions[at + i] for i in range(length) if at + i in contractions}):
+        if contractions and (
+            own := {i: contractions[at + i] for i in range(length) if at + i in contractions}
+        ):
             sentence = expand(sentence, own)
         at += length
         sentence = without_whitespace(sentence)
@@ -77,7 +81,7 @@ def from_doc(doc: Doc) -> list[Sentence]:
 def split_doc(doc: Doc, starts: Sequence[int]) -> list[Sentence]:
     """One sentence from each start on, token for token. An entity that crosses a start is cut there."""
     strings = doc.vocab.strings
-    table = doc.to_array(["ORTH", "SPACY", "ENT_IOB", *_ATTRIBUTES.values()]).reshape(len(doc), 7)
+    table: Any = doc.to_array(["ORTH", "SPACY", "ENT_IOB", *_ATTRIBUTES.values()]).reshape(len(doc), 7)
     orths, spaces, iob, *labels = table.T.tolist()
     words = [strings[key] for key in orths]
     columns: dict[str, Column] = {}
@@ -129,9 +133,9 @@ def _entity_arrays(vocab: Vocab, placed: list[tuple[int, Sentence]], length: int
     iob, labels = numpy.zeros((2, length), dtype="uint64")
     for at, sentence in placed:
         if sentence.entities is not None:
-            iob[at : at + len(sentence.words)] = _OUTSIDE
+            iob[at : at + len(sentence.words)] = OUTSIDE
             for start, end, label in sentence.entities:
-                iob[at + start : at + end] = _INSIDE
-                iob[at + start] = _BEGIN
+                iob[at + start : at + end] = INSIDE
+                iob[at + start] = BEGIN
                 labels[at + start : at + end] = vocab.strings.add(label)
     return {"ENT_IOB": iob, "ENT_TYPE": labels}

@@ -25,6 +25,38 @@ def space_multiwords(sentence: Sentence, tokens: Iterable[Multiword]) -> None:
             sentence.spaces[token.start : token.end - 1] = [not spells(sentence, token)] * gaps
 
 
+def surface_forms(sentence: Sentence) -> list[str]:
+    """What each word adds to the text: a multiword token's form is on its last word, `""` on the others."""
+    forms = sentence.words.copy()
+    for start, end, form in sentence.multiwords:
+        forms[start:end] = [""] * (end - start - 1) + [form]
+    return forms
+
+
+def surface_pieces(sentence: Sentence) -> list[str]:
+    """The surface forms, each with the space after it."""
+    spaces = sentence.spaces or [True] * len(sentence.words)
+    pairs = zip(surface_forms(sentence), spaces, strict=True)
+    return [f"{form} " if form and space else form for form, space in pairs]
+
+
+def surface_text(sentence: Sentence) -> str:
+    """The sentence as it was written, with single spaces."""
+    return "".join(surface_pieces(sentence)).rstrip()
+
+
+def spaces_in(text: str, sentence: Sentence) -> list[bool] | None:
+    """The spacing that `text` shows, if it spells the sentence."""
+    spaces, at, text = [], 0, " ".join(text.split()) + " "
+    for form in surface_forms(sentence):
+        if not text.startswith(form, at) and not text.startswith(form := " ".join(form.split()), at):
+            return None
+        at += len(form)
+        spaces.append(spaced := text.startswith(" ", at))
+        at += spaced
+    return spaces if at == len(text) else None
+
+
 def surface(sentence: Sentence) -> Sentence:
     """The sentence as raw text gives it; the same object if that changes nothing.
 

@@ -71,7 +71,7 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
         named[0] = "id"
     free = [i for i, role in enumerate(named) if role is None]
     worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]
-    word = (worded or [i for i in free if kinds[i] == "other"] or free or [None])[0]
+    word = next(iter(worded or [i for i in free if kinds[i] == "other"] or free), None)
     if word is None:
         raise stream.error(line, "no column holds the words; name it with --columns")
 
@@ -103,7 +103,7 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
             readings = (_as_option(roles | {role: i}, len(columns)) for i in (own[0], other))
             raise stream.error(
                 line,
-                f"column {own[0] + 1} ({columns[own[0]][0]!r}) and column {other + 1} ({columns[other][0]!r}) "
+                f"columns {own[0] + 1} ({columns[own[0]][0]!r}) and {other + 1} ({columns[other][0]!r}) "
                 f"could each be the {role}; choose with {' or '.join(readings)}",
             )
     return roles

@@ -185,7 +185,7 @@ def _list_columns(stream: Stream, sample: list[list[str]], names: list[str]) -> 
             j for j, other in enumerate(lengths) if 2 * sum(other[r] == own[r] for r in long) > len(long)
         ]
         tagged = any(kind([x for cells in sample[:200] for x in _items(cells[j])]) != "other" for j in listed)
-        spelt = bool(names) and named_role(names[i]) in ("text", "sentence") and len(lengths) > 1
+        spelt = bool(names) and named_role(names[i]) in ("text", "sentence")
         if (
             2 * len(long) >= len(own)
             and len(listed) > 1

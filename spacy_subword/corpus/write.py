@@ -1,17 +1,27 @@
-"""Sentences as CoNLL-U, IOB2 columns and JSON lines."""
+"""Sentences as CoNLL-U, IOB2 columns and JSON lines. Reading any of them gives back what was written."""
 
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate, repeat
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+import smart_open
 
 from spacy_subword.corpus.conllu import UNDERSCORE_TAG
-from spacy_subword.corpus.sentence import Column, Sentence
+from spacy_subword.corpus.reshape import Word, surface_pieces, surface_text
+from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.errors import InputError
+from spacy_subword.files import replacing
 from spacy_subword.text.entities import to_tags
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
 
 
 def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
-    """Write sentences so that reading the file gives them back. Entities go in MISC, as `NER=B-PER`."""
+    """Write every field of the sentences. Entities go in MISC, as `NER=B-PER`."""
     for number, sentence in enumerate(sentences, 1):
         file.write(to_conllu(sentence, str(number)))
 
@@ -19,36 +29,40 @@ def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
 def to_conllu(sentence: Sentence, name: str) -> str:
     """One sentence and the blank line after it. It has a `# text` if its spacing is known."""
     length = len(sentence.words)
-    notes: list[list[str]] = [[] for _ in range(length)]
-    if sentence.entities is not None:
-        for own, tag in zip(notes, to_tags(sentence.entities, length), strict=True):
-            own.append(misc_entity("NER", tag))
-    spaces = sentence.spaces or [True] * length
-    inside = {i for start, end, _ in sentence.multiwords for i in range(start, end)}
-    for i, (own, xpos) in enumerate(zip(notes, sentence.xpos or [None] * length, strict=True)):
-        if not spaces[i] and i not in inside:
-            own.append("SpaceAfter=No")
-        if xpos == "_":
-            own.append(UNDERSCORE_TAG)
-
-    layers = (sentence.words, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats)
-    misc = ["|".join(own) for own in notes]
-    table = zip(*(cells(layer, length) for layer in (*layers, misc)), strict=True)
-    rows = ["{}\t{}\t{}\t{}\t{}\t{}\t_\t_\t_\t{}\n".format(i, *row) for i, row in enumerate(table, 1)]
+    tags = repeat(None) if sentence.entities is None else to_tags(sentence.entities, length)
+    spaces = list(sentence.spaces or [True] * length)
+    ranges = {}
     for start, end, form in sentence.multiwords:
-        note = "_" if spaces[end - 1] else "SpaceAfter=No"
-        rows[start] = f"{start + 1}-{end}\t{cell(form)}" + "\t_" * 7 + f"\t{note}\n{rows[start]}"
-    text = f"# text = {cell(surface_text(sentence))}\n" if sentence.spaces else ""
-    return f"# sent_id = {name}\n{text}{''.join(rows)}\n"
+        ranges[start] = range_row(start, end, form, spaces[end - 1])
+        spaces[start:end] = [True] * (end - start)
+    layers = (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats)
+    words = zip(sentence.words, *(layer or repeat(None) for layer in layers), strict=False)
+    rows = [f"{i}{row}" for i, row in enumerate(map(word_row, words, tags, spaces), 1)]
+    for start, row in ranges.items():
+        rows[start] = row + rows[start]
+    return conllu_block(name, surface_text(sentence) if sentence.spaces else None, rows)
 
 
-def surface_text(sentence: Sentence) -> str:
-    """The sentence as it was written, with single spaces."""
-    forms, spaces = sentence.words.copy(), list(sentence.spaces or [True] * len(sentence.words))
-    for start, end, form in sentence.multiwords:
-        forms[start:end] = [""] * (end - start - 1) + [form]
-        spaces[start : end - 1] = [False] * (end - start - 1)
-    return "".join(form + " " * space for form, space in zip(forms, spaces, strict=True)).strip()
+def conllu_block(name: str, text: str | None, rows: Iterable[str]) -> str:
+    comment = "" if text is None else f"# text = {cell(text)}\n"
+    return f"# sent_id = {name}\n{comment}{''.join(rows)}\n"
+
+
+def word_row(word: Word, entity_tag: str | None, space: bool) -> str:
+    """A word's row of CoNLL-U, from the tab after its ID."""
+    form, lemma, upos, xpos, feats = word
+    notes = [misc_entity("NER", entity_tag)] if entity_tag else []
+    if not space:
+        notes.append("SpaceAfter=No")
+    if xpos == "_":
+        notes.append(UNDERSCORE_TAG)
+    misc = cell("|".join(notes))
+    return f"\t{cell(form)}\t{cell(lemma)}\t{upos or '_'}\t{cell(xpos)}\t{cell(feats)}\t_\t_\t_\t{misc}\n"
+
+
+def range_row(start: int, end: int, form: str, space: bool) -> str:
+    """The row of a multiword token."""
+    return f"{start + 1}-{end}" + word_row((form, None, None, None, None), None, space)
 
 
 def misc_entity(key: str, tag: str) -> str:
@@ -57,10 +71,63 @@ def misc_entity(key: str, tag: str) -> str:
 
 def cell(value: str | None) -> str:
     """A value as a column can hold it."""
-    if value and not value.isprintable():
-        value = value.translate(_BREAKS)
-    return value or "_"
+    if not value:
+        return "_"
+    return value if value.isprintable() else value.translate(_BREAKS)
 
 
-def cells(column: Column | Sequence[str] | None, length: int) -> list[str]:
-    return ["_"] * length if column is None else list(map(cell, column))
+def to_iob2(sentence: Sentence, name: str) -> str:
+    """Each word and its entity tag, which is `_` if entities are not annotated."""
+    length = len(sentence.words)
+    tags = ["_"] * length if sentence.entities is None else to_tags(sentence.entities, length)
+    return (
+        "".join(f"{cell(word)}\t{cell(tag)}\n" for word, tag in zip(sentence.words, tags, strict=True)) + "\n"
+    )
+
+
+def to_jsonl(sentence: Sentence, name: str) -> str:
+    """A list for each layer and, if the spacing is known, the text and the entities' offsets in it."""
+    record: dict[str, Any] = {
+        "id": name,
+        "text": sentence.spaces and surface_text(sentence),
+        "tokens": sentence.words,
+        "spaces": sentence.spaces,
+        "lemmas": sentence.lemmas,
+        "upos": sentence.upos,
+        "xpos": sentence.xpos,
+        "feats": sentence.feats and ["_" if feats == "" else feats for feats in sentence.feats],
+        "multiwords": sentence.multiwords or None,
+    }
+    if sentence.entities is not None:
+        record["ner_tags"] = to_tags(sentence.entities, len(sentence.words))
+        if sentence.spaces:
+            record["entities"] = list(_entity_offsets(sentence))
+    return json.dumps({k: v for k, v in record.items() if v is not None}, ensure_ascii=False) + "\n"
+
+
+def _entity_offsets(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    """An entity that ends inside a multiword token takes all of it."""
+    pieces = surface_pieces(sentence)
+    offsets = [0, *accumulate(map(len, pieces))]
+    for start, end, label in sentence.entities or ():
+        while not pieces[end - 1]:
+            end += 1
+        text = "".join(pieces[start:end]).rstrip()
+        yield {"start": offsets[start], "end": offsets[start] + len(text), "label": label, "text": text}
+
+
+#: For each format, the text of a sentence under a name.
+WRITERS: dict[str, Callable[[Sentence, str], str]] = {"conllu": to_conllu, "iob2": to_iob2, "jsonl": to_jsonl}
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """Standard output for `-`, or a file that appears whole or not at all, compressed as its name says."""
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a plain file; name one to write, or - for standard output")
+    else:
+        with replacing(path) as draft, smart_open.open(draft, "wb") as file:
+            yield file

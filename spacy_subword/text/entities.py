@@ -37,7 +37,7 @@ def to_spans(tags: Sequence[str]) -> list[Span]:
 
 def to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "iob2") -> list[str]:
     """One tag for each of `length` words. The spans are in order and do not overlap."""
-    single, first, last = _PREFIXES[scheme]
+    single, first, last = tuple(_PREFIXES[scheme])
     tags = ["O"] * length
     for start, end, label in spans:
         tags[start:end] = [f"I-{label}"] * (end - start)
