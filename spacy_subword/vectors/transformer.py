@@ -55,6 +55,7 @@ def _pretrained(loader: str, source: str) -> Any:
 
 def _read_tokenizer(source: str, folder: Path) -> Json:
     """The tokenizer's description in its current form, set to take one word at a time."""
+    backend: Any
     if (folder / _TOKENIZER).is_file():
         from tokenizers import Tokenizer
 
