@@ -28,6 +28,8 @@ N_ROWS = 15
 N_MATRIX_LABELS = 20
 #: Words shown on each side of an error.
 N_CONTEXT = 12
+#: For common labels that displaCy leaves grey.
+_COLORS = {"PER": "#aa9cfc", "MISC": "#e4e7d2"}
 
 
 @dataclass(frozen=True)
@@ -120,4 +122,5 @@ def _displacy(gold: Table, sentence: range, entities: Sequence[Stretch]) -> Mark
         for start, end, label in entities
         if (covered := places[start - offset : end - offset])
     ]
-    return Markup(displacy.render({"text": text, "ents": marks}, style="ent", manual=True, jupyter=False))
+    drawing, options = {"text": text, "ents": marks}, {"colors": _COLORS}
+    return Markup(displacy.render(drawing, style="ent", manual=True, jupyter=False, options=options))

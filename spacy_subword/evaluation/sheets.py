@@ -92,7 +92,7 @@ def difference_sheet(title: str, differences: Sequence[Difference]) -> Sheet:
 
 
 def _examples(outcomes: Sequence[Outcome]) -> str:
-    return ", ".join(
+    return " · ".join(
         f"{o.form} → {o.gold}" + ("" if o.predicted == o.gold else f" (got {shown(o.predicted)})")
         for o in outcomes
     )

@@ -16,7 +16,7 @@ _COUNT_NAMES = {
     "sentences": "Sentences",
     "words": "Words",
     "forms": "Distinct forms",
-    **{level: f"Labels, {level}" for level in LEVELS},
+    **{str(level): f"Labels, {level}" for level in LEVELS},
     "scripts": "Edit scripts",
     "entities": "Entities",
     "entity_types": "Entity types",
