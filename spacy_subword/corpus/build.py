@@ -1,5 +1,6 @@
 """Columns of strings to checked sentences: what `_` means in each layer, and which labels are legal."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,9 @@ from spacy_subword.text.entities import is_tag, to_spans
 Cells = Mapping[str, Sequence[str]]
 
 BLANK = frozenset({"_", ""})
+#: What no cell of a corpus can hold.
+UNWRITABLE = re.compile("[\t\r\n\0\ud800-\udfff]")
+_TEXT_ROLES = frozenset({"word", "lemma"})
 
 
 class _Checked(dict[str, Any]):
@@ -21,6 +25,8 @@ class _Checked(dict[str, Any]):
         self.convert = convert
 
     def __missing__(self, label: str) -> str | None:
+        if UNWRITABLE.search(label):
+            raise ValueError(f"the label {label[:40]!r} holds a tab, a line break or a broken character")
         self[label] = self.convert(label)
         return self[label]
 
@@ -52,7 +58,7 @@ class Builder:
         self._checked = {
             "upos": _Checked(self._upos),
             "xpos": _Checked(self._xpos),
-            "feats": _Checked(self._feats),
+            "feats": _Checked((lambda bundle: sort_bundle(bundle) or None) if self.bundles else self._feats),
             "ner": _Checked(self._tag),
         }
 
@@ -61,21 +67,24 @@ class Builder:
         words = list(cells["word"])
         if not all(map(str.strip, words)):
             raise self._stream.error(lines[[word.strip() for word in words].index("")], "the word is empty")
+        for role in _TEXT_ROLES.intersection(cells):
+            if not (text := "".join(cells[role])).isprintable() and UNWRITABLE.search(text):
+                line = next(n for n, cell in zip(lines, cells[role], strict=True) if UNWRITABLE.search(cell))
+                raise self._stream.error(line, f"the {role} holds a tab, a line break or a broken character")
         sentence = Sentence(words)
         if self._has("lemma", cells):
             sentence.lemmas = self._lemmas(words, cells["lemma"])
         if self._has("upos", cells):
             sentence.upos = self._column("upos", lines, cells)
         if self.bundles and "feats" in cells:
-            sentence.xpos = [sort_bundle(bundle) or None for bundle in cells["feats"]]
+            sentence.xpos = self._column("feats", lines, cells)
         else:
             if self._has("xpos", cells):
                 sentence.xpos = self._column("xpos", lines, cells)
             if self._has("feats", cells):
                 sentence.feats = self._features(lines, cells, sentence.upos)
-        if self._has("ner", cells) and not (self._writes_outside and BLANK.issuperset(cells["ner"])):
-            tags = self._convert("ner", lines, cells["ner"])
-            sentence.entities = [Entity(*span) for span in to_spans(tags)]
+        if self._has("ner", cells):
+            sentence.entities = self._entities(lines, cells["ner"])
         return sentence
 
     def _has(self, role: str, cells: Cells) -> bool:
@@ -109,6 +118,13 @@ class Builder:
             tags = upos or [None] * len(features)
             features = [own or (tag and "") for own, tag in zip(features, tags, strict=True)]
         return _unless_empty(features)
+
+    def _entities(self, lines: Sequence[int], tags: Sequence[str]) -> list[Entity] | None:
+        """Blanks are `O` in a file that never writes it."""
+        if self._writes_outside and BLANK.issuperset(tags):
+            self._stream.say_once(lines[0], "a sentence has no entity tags, so its entities count as unknown")
+            return None
+        return list(map(Entity._make, to_spans(self._convert("ner", lines, tags))))
 
     def _upos(self, label: str) -> str | None:
         if label not in UPOS and label not in BLANK:

@@ -20,6 +20,7 @@ MISC_ENTITY = re.compile(r"(?<![^|])(ner|ne|name|entity)=([^|]*)", re.IGNORECASE
 #: In MISC, says that the `_` in XPOS is a tag, as it is in UniMorph data, and not a gap.
 UNDERSCORE_TAG = "XPOS=_"
 
+_SAMPLE_LINES = 20_000
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -83,7 +84,7 @@ class Parser:
         self._width = len(names)
         sample = [
             row
-            for line in stream.head
+            for line in stream.head[:_SAMPLE_LINES]
             if len(row := line.rstrip("\r\n").split("\t")) == self._width and not self._is_comment(line)
         ]
         columns = list(zip(*sample, strict=True)) or [("_",)] * self._width

@@ -35,14 +35,17 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
     if lines and _JSON.match(lines[0]):
         return "jsonl"
     mark = delimiter(stream)
-    if mark != "\t" and any(is_header(line.split(mark)) for line in lines[:10]):
-        return "csv"
-    if stream.options.columns or stream.suffix in _COLUMN_SUFFIXES:
-        return "columns"
 
     def most(count: int) -> bool:
         return 2 * count > len(rows)
 
+    if mark != "\t" and (
+        any(is_header(line.split(mark)) for line in lines[:10])
+        or most(sum(mark in row and "\t" not in row and is_tag(row.rpartition(mark)[2]) for row in rows))
+    ):
+        return "csv"
+    if stream.options.columns or stream.suffix in _COLUMN_SUFFIXES:
+        return "columns"
     if most(sum("\t" in row or (" " in row and is_tag(row.rpartition(" ")[2])) for row in rows)):
         return "columns"
     width, count = max(Counter(len(row.split()) for row in rows).items(), key=lambda x: x[1], default=(1, 0))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from spacy_subword.corpus.build import Builder
+from spacy_subword.corpus.build import UNWRITABLE, Builder
 from spacy_subword.corpus.offsets import from_offsets
 from spacy_subword.corpus.reshape import space_multiwords, spaces_in, without_whitespace
 from spacy_subword.corpus.roles import choose_roles, named_role
@@ -19,9 +19,8 @@ Record = dict[str, Any]
 
 _TEXT_KEYS = ("text", "data", "sentence", "content")
 _SPAN_KEYS = ("spans", "entities", "ents", "label", "labels")
-_ESCAPE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
+_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_BREAK = re.compile(r"[\t\r\n]")
 
 
 def read_jsonl(stream: Stream, *, raw: bool = False) -> Iterator[Sentence | str]:
@@ -38,6 +37,8 @@ def read_jsonl(stream: Stream, *, raw: bool = False) -> Iterator[Sentence | str]
     for line, record in chain(head, records):
         text = _text(stream, record)
         try:
+            if text and _NOT_TEXT.search(text):
+                raise ValueError("the text holds a NUL character or half of a surrogate pair")
             if _words(stream, record):
                 lists = lists or _Lists(stream, [(line, record)])
                 sentence = lists.sentence(line, record, text)
@@ -55,6 +56,8 @@ def read_jsonl(stream: Stream, *, raw: bool = False) -> Iterator[Sentence | str]
                 if spans is None and has_spans and "answer" in record:  # Prodigy omits an empty list
                     spans = []
                 sentence = from_offsets(text or "", spans, _token_cuts(record))
+                if text and any(text[at - 1 : at + 1].isalnum() for at in _inner_edges(text, spans)):
+                    stream.say_once(line, "an entity starts or ends inside a word, which is split there")
         except ValueError as error:
             raise error if type(error) is not ValueError else stream.error(line, str(error)) from None
         if sentence.words:
@@ -69,6 +72,10 @@ def _records(stream: Stream, left_out: Counter[str]) -> Iterator[tuple[int, Reco
     for number, line in stream:
         if not line.strip():
             continue
+        if _ARRAY.match(line):
+            raise stream.error(
+                number, "this is a JSON array; put one record on each line, as `jq -c .[]` does"
+            )
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
@@ -82,11 +89,7 @@ def _records(stream: Stream, left_out: Counter[str]) -> Iterator[tuple[int, Reco
             case [str(text), dict(notes)]:  # as in spaCy's examples
                 record = {"text": text, **notes}
         if not isinstance(record, dict):
-            raise stream.error(number, "each line must be one whole JSON object, with no list around them")
-        if _ESCAPE.search(line) and _NOT_TEXT.search(
-            json.dumps(record, ensure_ascii=False).replace("\\u0000", "\0")
-        ):
-            raise stream.error(number, "a string holds a NUL character or half of a surrogate pair")
+            raise stream.error(number, "each line must be one whole JSON object")
         if record.get("answer") in ("reject", "ignore"):
             left_out["rejected records" if record["answer"] == "reject" else "ignored records"] += 1
         else:
@@ -152,8 +155,6 @@ class _Lists:
                 if len(values) != len(words):
                     raise ValueError(f"{len(words)} words, but {len(values)} values in {key!r}")
                 cells[role] = _cells(values)
-        if any(_BREAK.search("".join(column)) for column in cells.values()):
-            raise ValueError("a word or a label holds a tab or a line break")
         sentence = self._build([line] * len(words), cells)
         sentence.words = words
         sentence.multiwords = _multiwords(record, len(words))
@@ -167,14 +168,15 @@ class _Lists:
 
 
 def _multiwords(record: Record, length: int) -> list[Multiword]:
-    tokens: list[Multiword] = []
+    tokens, free = [], 0
     items = record.get("multiwords")
     for item in items if isinstance(items, list) else ():
         match item:
             case [int(start), int(end), str(form)] if (
-                form.strip() and (tokens[-1].end if tokens else 0) <= start < end - 1 < length
+                free <= start < end - 1 < length and form.strip() and not UNWRITABLE.search(form)
             ):
                 tokens.append(Multiword(start, end, form))
+                free = end
             case _:
                 raise ValueError(f"{item!r} is not the start, end and form of a multiword token")
     return tokens
@@ -199,13 +201,17 @@ def _entities(record: Record, left_out: Counter[str]) -> list[Span] | None:
                 | {"start": int(start), "end": int(end), "label": str(label)}
                 | {"start": int(start), "end": int(end), "labels": [str(label)]}
                 | {"start_offset": int(start), "end_offset": int(end), "label": str(label)}
-            ) if is_tag(f"B-{label}") and not _BREAK.search(label):
-                spans.append((start, end, label))
+            ) if is_tag(f"B-{label.strip()}") and not UNWRITABLE.search(label):
+                spans.append((start, end, label.strip()))
             case _:
                 raise ValueError(
                     f"the span {str(item)[:80]} needs whole numbers as start and end, and a label"
                 )
     return spans
+
+
+def _inner_edges(text: str, spans: list[Span] | None) -> list[int]:
+    return [at for start, end, _ in spans or () for at in (start, end) if 0 < at < len(text)]
 
 
 def _token_cuts(record: Record) -> list[int] | None:

@@ -23,7 +23,6 @@ def sort_features(features: str) -> str:
     return "" if features == "_" else "|".join(sorted(features.split("|"), key=str.lower))
 
 
-@lru_cache(maxsize=2**14)
 def sort_bundle(bundle: str) -> str:
     """A UniMorph bundle is a set, which files list in any order."""
     return ";".join(sorted(bundle.split(";")))

@@ -66,11 +66,15 @@ def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles
 
 def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
     named = [named_role(name) for name in names] or [None] * len(columns)
-    kinds = [kind(cells) for cells in columns]
+    kinds = [
+        kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
+    ]
     if not names and len(columns) > 1 and _counts_up(columns[0]) and kinds[1:] != ["ner"]:
         named[0] = "id"
     free = [i for i, role in enumerate(named) if role is None]
     worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]
+    if not worded and "sentence" in named and len(set(columns[named.index("sentence")])) > 1 and not free:
+        worded = [named.index("sentence")]  # it lists the words, and is no sentence number
     word = next(iter(worded or [i for i in free if kinds[i] == "other"] or free), None)
     if word is None:
         raise stream.error(line, "no column holds the words; name it with --columns")
@@ -83,8 +87,8 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
     for i, role in enumerate(named):
         if i == word or not (role == "tag" or (role is None and (not names or kinds[i] in ("ner", "upos")))):
             continue
-        guess = kinds[i]
-        if guess == "number" and ("ner" in kinds or "ner" in named or (not names and i < len(named) - 1)):
+        guess = str(kinds[i])
+        if guess == "number" and ("ner" in kinds or (not names and i < len(named) - 1)):
             continue
         if guess == "number":
             guess = "_" if names and "pos" in names[i].lower() else "ner"

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from spacy_subword.corpus.stream import MAX_LINE, Stream
 
@@ -14,37 +15,42 @@ _COMMENT = re.compile(r"#+ ?[\w.-]+( id)? ?= ?\S|# (id|newdoc|newpar)\b")
 _INDEXED = re.compile(r"[0-9]+[\t ]")
 _SPACES = re.compile(r"[ \t]+")
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def column_rows(stream: Stream) -> Iterator[Row]:
     """Rows split at tabs or, in a file without them, at spaces. Comments are left out."""
-    sample = [line for line in stream.head if not line.isspace() and not line.startswith("#")]
-    sample = sample or [line for line in stream.head if not line.isspace()]
-    tabs = 2 * sum("\t" in line.strip() for line in sample) >= len(sample)
+    lines = list(islice(filter(str.strip, stream.head), 2000))
+    sample = [line for line in lines if not line.startswith("#")] or lines
+    tabs = 2 * sum("\t" in line for line in sample) >= len(sample)
     whole = not tabs and len(stream.options.column_list) == 1
     indexed = len(sample) > 1 and 10 * sum(bool(_INDEXED.match(line)) for line in sample) > 9 * len(sample)
-    # A spreadsheet quotes every cell that holds a quotation mark; a plain file quotes none.
-    marked = [cell.strip() for line in sample if tabs and '"' in line for cell in line.split("\t")]
-    marked = [cell for cell in marked if '"' in cell]
-    quoted = all(map(_QUOTED.fullmatch, marked)) and (len(marked) >= len(sample) or '""""' in marked)
+    quoted = tabs and _is_quoted(stream.head)
     starting = True
     for number, line in stream:
-        text = line.strip(" \t\r\n")
-        if not text or line.isspace() or text.startswith("-DOCSTART-"):
+        if line.isspace() or line.startswith("-DOCSTART-"):
             starting = True
             yield number, []
-        elif not (text[0] == "#" and (indexed or (starting and _is_comment(text, tabs)))):
+        elif not (line[:1] == "#" and (indexed or (starting and _is_comment(line.strip(), tabs)))):
             starting = False
-            if tabs:
-                cells = [cell.strip(" \r\n") for cell in line.split("\t")]
-                if quoted:
-                    cells = [
-                        c[1:-1].replace('""', '"') if c == '""' or _QUOTED.fullmatch(c) else c for c in cells
-                    ]
-                yield number, cells if any(cells) else []
-            else:
-                yield number, [text] if whole else _SPACES.split(text)
+            cells = line.rstrip("\r\n").split("\t" if tabs else " ")
+            if not tabs and (whole or "" in cells or "\t" in line):
+                cells = [line.strip()] if whole else _SPACES.split(line.strip(" \t\r\n"))
+            elif tabs and " " in line:
+                cells = [cell.strip(" ") for cell in cells]
+            if (
+                tabs
+                and '"' in line
+                and (quoted or ('""' not in cells and all(map(_QUOTED.fullmatch, cells))))
+            ):
+                cells = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+            yield number, cells if any(cells) else []
+
+
+def _is_quoted(lines: list[str]) -> bool:
+    """A spreadsheet quotes every cell that holds a quotation mark; in a plain file one stands alone."""
+    marked = {cell.strip() for line in lines if '"' in line for cell in line.split("\t") if '"' in cell}
+    return ('""""' in marked or len(marked) > 20) and all(map(_QUOTED.fullmatch, marked))
 
 
 def _is_comment(text: str, tabs: bool) -> bool:

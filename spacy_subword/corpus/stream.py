@@ -47,6 +47,7 @@ class Stream:
         self.suffix = suffix(path)
         self.options = options
         self._report = report
+        self._said: set[str] = set()
         self._rest = self._read(path)
         self.head: list[str] = []
         size = 0
@@ -56,6 +57,8 @@ class Stream:
         self.bom = BOM if self.head and self.head[0].startswith(BOM) else ""
         if self.bom:
             self.head[0] = self.head[0][1:]
+        if size < HEAD_SIZE and not any(map(str.strip, self.head)):
+            self.say("the file is empty")
 
     def pieces(self) -> Iterator[str]:
         """The lines, with very long ones in several pieces."""
@@ -73,6 +76,12 @@ class Stream:
     def say(self, news: str) -> None:
         if self._report:
             self._report(f"{self.name}: {news}")
+
+    def say_once(self, line: int, news: str) -> None:
+        """Report the first line that `news` is true of."""
+        if news not in self._said:
+            self._said.add(news)
+            self.say(f"at line {line} and perhaps later, {news}")
 
     def _read(self, path: Path) -> Iterator[str]:
         number, encoding = 1, self.options.encoding

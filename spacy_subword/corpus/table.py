@@ -1,70 +1,80 @@
 """The reader of tables: a word a row, as in CoNLL-2003, WikiAnn and spreadsheets, or a sentence a row."""
 
-import ast
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from spacy_subword.corpus.build import Builder
+from spacy_subword.corpus.labels import UPOS
 from spacy_subword.corpus.roles import Roles, choose_roles, kind, named_role
 from spacy_subword.corpus.rows import Row
 from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.corpus.sentence_rows import is_prose, list_columns, text_column, word_rows
 from spacy_subword.corpus.stream import Stream
 from spacy_subword.text.entities import is_tag
 
+MAX_COLUMNS = 200
+_SAMPLE_ROWS = 20_000
+_LONG_SENTENCE = 1000
 _LANGUAGE = re.compile(r"[a-z]{2,12}(-[a-z]+)*:(?!//)")
-_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9]+""")
 
 
-def read_table(stream: Stream, rows: Iterator[Row]) -> Iterator[Sentence]:
-    head: list[Row] = []
-    for row in rows:
-        head.append(row)
-        if row[0] >= len(stream.head):
-            break
+def read_table(stream: Stream, rows: Iterator[Row]) -> Iterator[Sentence | str]:
+    """Sentences or, from a table of untokenized texts, each text."""
+    head = _head(stream, rows)
     names, head = _take_header(stream, head)
     if not (filled := [row for row in head if row[1]]):
-        if line := next((number for number, cells in rows if cells), None):
-            raise stream.error(line, "the first row comes after a million characters of nothing")
         return
     if not names and _is_wikiann_original(filled):
         stream.say("WikiAnn's original layout: the word is the first column, the entity tag the last")
         head, rows = list(_first_and_last(head)), _first_and_last(rows)
         filled = [row for row in head if row[1]]
 
-    width = len(names) or _usual_width(filled)
+    line, width = filled[0][0], len(names) or _usual_width(filled)
+    if width > MAX_COLUMNS:
+        raise stream.error(line, f"a table has {MAX_COLUMNS} columns at most; for prose, give --format text")
     head, rows = list(_fitted(stream, head, width, names)), _fitted(stream, rows, width, names)
     sample = [cells for _, cells in head if cells]
     if not sample:
         return
-    if listed := _list_columns(stream, sample, names):
-        names = [
-            f"word ({n})" if named_role(n) == "sentence" and i == listed[0] else n
-            for i, n in enumerate(names)
-        ]
-        names = [names[i] for i in listed] if names else []
-        head, rows = list(_unlisted(stream, head, listed)), _unlisted(stream, rows, listed)
+    if listed := list_columns(sample, names):
+        stream.say("each row is a sentence")
+        names = names and [names[i] for i in listed]
+        head, rows = list(word_rows(stream, head, listed)), word_rows(stream, rows, listed)
         sample = [cells for _, cells in head if cells]
+    elif (column := text_column(stream, sample, names)) is not None:
+        stream.say(f"each row is a text, with no annotation, in the column {names[column]!r}")
+        yield from (cells[column] for _, cells in chain(head, rows) if cells and cells[column])
+        return
 
     columns = list(zip(*sample, strict=True))
-    roles = choose_roles(stream, filled[0][0], columns, names)
+    roles = choose_roles(stream, line, columns, names)
     build = Builder(stream, {role: columns[i] for role, i in roles.items()}, underscore_tags=True)
     prefix = _language_prefix(columns[roles["word"]])
     if prefix:
         stream.say(f"took WikiAnn's prefix {prefix} off the words")
-    for group in _sentences(chain(head, rows), roles):
-        lines, table = zip(*group, strict=True)
+    for lines, table in _sentences(chain(head, rows), roles):
         columns = list(zip(*table, strict=True))
         cells: dict[str, Sequence[str]] = {role: columns[i] for role, i in roles.items()}
         if prefix:
             cells["word"] = [word.removeprefix(prefix) for word in cells["word"]]
-        if any(mark in "".join(cells["word"]) for mark in "\n\r\t"):
-            raise stream.error(
-                lines[0], 'a word holds a line break or a tab; is a " in this sentence unpaired?'
-            )
+        if len(lines) > _LONG_SENTENCE:
+            stream.say_once(lines[0], "a very long sentence; a blank row or a sentence column would end it")
         yield build(lines, cells)
+
+
+def _head(stream: Stream, rows: Iterator[Row]) -> list[Row]:
+    """The rows that settle the layout: a fixed number that are not blank, or fewer if they are long."""
+    head: list[Row] = []
+    count = 0
+    for row in rows:
+        if row[1] or (head and head[-1][1]):
+            head.append(row)
+            count += bool(row[1])
+        if count >= _SAMPLE_ROWS or (count > 10 and row[0] >= len(stream.head)):
+            break
+    return head
 
 
 def is_header(cells: Sequence[str]) -> bool:
@@ -82,24 +92,29 @@ def _take_header(stream: Stream, head: list[Row]) -> tuple[list[str], list[Row]]
         if (
             is_header(cells)
             or (wanted and wanted <= {cell.casefold() for cell in cells})
-            or _heads_tags(cells, below)
+            or _heads_column(cells, below)
         ):
             if at:
                 stream.say(f"left out the title above line {head[i][0]}")
             names = cells[: _used(cells)]
             return names, head[i + 1 :]
-        if _used(cells) > 1 and (
-            any(map(is_tag, cells)) or (at and len(filled[at - 1][1]) == len(cells) > 9)
-        ):
+        if _used(cells) > 1 and (any(map(is_tag, cells)) or not UPOS.isdisjoint(cells)):
             break
     return [], head
 
 
-def _heads_tags(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row is `Word` and a heading of the user's own, over a column of tags."""
-    return "word" in map(named_role, cells) and any(
-        kind(column) in ("ner", "upos") and kind([cell]) == "other" and "-" not in cell
-        for cell, column in zip(cells, zip(*below, strict=True), strict=False)
+def _heads_column(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has `Text` over texts, or `Word` and a heading of the user's own over tags."""
+    roles = list(map(named_role, cells))
+    return any(
+        (role in ("text", "sentence") and is_prose(column))
+        or (
+            "word" in roles
+            and kind(column) in ("ner", "upos")
+            and kind([cell]) == "other"
+            and "-" not in cell
+        )
+        for cell, role, column in zip(cells, roles, zip(*below, strict=True), strict=False)
     )
 
 
@@ -142,67 +157,25 @@ def _language_prefix(words: Sequence[str]) -> str:
     return match[0] if match and len(words) > 1 and all(word.startswith(match[0]) for word in words) else ""
 
 
-def _sentences(rows: Iterable[Row], roles: Roles) -> Iterator[list[Row]]:
-    """A sentence ends where its number changes or, with no such column, at a blank row or word 1."""
+def _sentences(rows: Iterable[Row], roles: Roles) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Line numbers and rows. A sentence ends where its number changes or else at a blank row or word 1."""
     key, index = roles.get("sentence"), roles.get("id")
-    group: list[Row] = []
+    lines: list[int] = []
+    table: list[list[str]] = []
     current = ""
-    for row in rows:
-        cells = row[1]
+    for line, cells in rows:
         if not cells:
-            starts = key is None or not current
+            starts = not current
         elif key is not None:
             starts = cells[key] not in ("", current)
             current = cells[key] or current
         else:
-            starts = index is not None and bool(group) and cells[index] == group[0][1][index]
-        if starts and group:
-            yield group
-            group = []
+            starts = index is not None and bool(table) and cells[index] == table[0][index]
+        if starts and table:
+            yield lines, table
+            lines, table = [], []
         if cells:
-            group.append(row)
-    if group:
-        yield group
-
-
-def _items(cell: str) -> list[str]:
-    """The values in a cell: with spaces between them, or as Python and NumPy print a list."""
-    if cell.startswith("[") and cell.endswith("]") and not _STRING.sub("", cell).strip("[], \r\n"):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return [str(ast.literal_eval(item)) for item in _STRING.findall(cell)]
-        except (SyntaxError, ValueError):
-            pass
-    return cell.split()
-
-
-def _list_columns(stream: Stream, sample: list[list[str]], names: list[str]) -> list[int]:
-    """In a table with a sentence a row, the columns that list its words and their tags."""
-    lengths = [[len(_items(cell)) for cell in column] for column in zip(*sample[:200], strict=True)]
-    for i, own in enumerate(lengths):
-        long = [row for row, length in enumerate(own) if length > 1]
-        listed = [
-            j for j, other in enumerate(lengths) if 2 * sum(other[r] == own[r] for r in long) > len(long)
-        ]
-        tagged = any(kind([x for cells in sample[:200] for x in _items(cells[j])]) != "other" for j in listed)
-        spelt = bool(names) and named_role(names[i]) in ("text", "sentence")
-        if (
-            2 * len(long) >= len(own)
-            and len(listed) > 1
-            and (tagged or spelt)
-            or (len(listed) > 1 and tagged)
-        ):
-            stream.say("each row is a sentence")
-            return listed
-    return []
-
-
-def _unlisted(stream: Stream, rows: Iterable[Row], columns: list[int]) -> Iterator[Row]:
-    """Turn each row into a row a word, and a blank one."""
-    for number, cells in rows:
-        if cells:
-            lists = [_items(cells[i]) for i in columns]
-            if len(sizes := dict.fromkeys(map(len, lists))) > 1:
-                raise stream.error(number, "{} words, but {} tags".format(*sizes))
-            yield from ((number, list(word)) for word in zip(*lists, strict=True))
-            yield number, []
+            lines.append(line)
+            table.append(cells)
+    if table:
+        yield lines, table
