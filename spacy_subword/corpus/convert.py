@@ -8,7 +8,7 @@ from spacy_subword.corpus.options import ReadOptions, Report
 from spacy_subword.corpus.read import DEFAULTS, CorpusFile, corpus_files
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.stream import suffix
-from spacy_subword.corpus.write import WRITERS, writing
+from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
 
 _LAYERS = ("lemmas", "upos", "xpos", "feats", "entities")
@@ -22,7 +22,7 @@ def convert_corpus(
     if to != "spacy" and to not in WRITERS:
         raise InputError(f"{target} must end in .spacy, {', '.join(f'.{name}' for name in WRITERS)}")
     files = corpus_files(source, report=report)
-    if target.resolve() in {file.resolve() for file in files}:
+    if is_among(target, files):
         raise InputError(f"{target} is also an input; write to another file")
     counts: Counter[str] = Counter()
 

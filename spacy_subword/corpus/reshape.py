@@ -126,6 +126,9 @@ def _word(sentence: Sentence, i: int) -> Word:
 def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Word]]) -> tuple[Sentence, list[int]]:
     """Put any number of words in place of the word at each index. Also returns where each index went."""
     columns: list[Any] = [column and column.copy() for column in _columns(sentence)]
+    for layer, column in enumerate(columns):
+        if column is None and any(word[layer] is not None for words in edits.values() for word in words):
+            columns[layer] = [None] * len(sentence.words)
     spaces = sentence.spaces and sentence.spaces.copy()
     sizes = [1] * len(sentence.words)
     for i in sorted(edits, reverse=True):

@@ -69,7 +69,7 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
     kinds = [
         kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
     ]
-    if not names and len(columns) > 1 and _counts_up(columns[0]) and kinds[1:] != ["ner"]:
+    if not names and "other" in kinds[1:] and _counts_up(columns[0]):
         named[0] = "id"
     free = [i for i, role in enumerate(named) if role is None]
     worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]

@@ -120,6 +120,11 @@ def _entity_offsets(sentence: Sentence) -> Iterator[dict[str, Any]]:
 WRITERS: dict[str, Callable[[Sentence, str], str]] = {"conllu": to_conllu, "iob2": to_iob2, "jsonl": to_jsonl}
 
 
+def is_among(target: Path, inputs: Iterable[Path]) -> bool:
+    """Whether writing to `target` would replace one of `inputs`."""
+    return str(target) != "-" and target.resolve() in {path.resolve() for path in inputs}
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """Standard output for `-`, or a file that appears whole or not at all, compressed as its name says."""

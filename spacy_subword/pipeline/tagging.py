@@ -22,7 +22,7 @@ from spacy_subword.corpus.read import DEFAULTS, CorpusFile, corpus_files
 from spacy_subword.corpus.render import ConlluRenderer, render_sentences
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.stream import MAX_LINE, suffix
-from spacy_subword.corpus.write import WRITERS, writing
+from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
 from spacy_subword.pipeline.loading import load_pipeline
 
@@ -100,7 +100,7 @@ def tag_files(
 def _items(
     paths: list[Path], target: Path, options: ReadOptions, to: str, report: Report | None
 ) -> Iterator[Item]:
-    overwrites = str(target) != "-" and target.resolve() in {path.resolve() for path in paths}
+    overwrites = is_among(target, paths)
     for path in paths:
         file = CorpusFile(path, options, report, raw=True)
         filling = file.format == to == "conllu"

@@ -1,0 +1,190 @@
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+import spacy
+import typer
+from typer.testing import CliRunner
+from udtools import Validator
+
+from spacy_subword.cli.convert import convert
+from spacy_subword.cli.tag import tag
+from spacy_subword.corpus.read import read
+from spacy_subword.errors import InputError
+from spacy_subword.pipeline import tagging
+
+app = typer.Typer()
+app.command()(tag)
+app.command()(convert)
+
+HARBOUR = (
+    "\ufeff\r\n# newdoc\r\n# text = Zum Hafen\r\n"
+    "1-2\tZum\t_\t_\t_\t_\t_\t_\t_\t_\r\n"
+    "1\tZu\tzu\t{}\tAPPR\t_\t3\tcase\t_\t{}\r\n"
+    "2\tdem\tder\t{}\tART\t_\t3\tdet\t_\t{}Gloss=the\r\n"
+    "2.1\tist\t_\tAUX\t_\t_\t_\t_\t0:root\t_\r\n"
+    "3\tHafen\tHafen\t{}\tNN\t_\t0\troot\t_\tA=b|name={}|Z=y\r\n\r\n\r\n# the end"
+)
+BEFORE = HARBOUR.format("NN", "_", "_", "", "VERB", "O").encode()
+AFTER = HARBOUR.format("ADP", "name=O", "X", "name=O|", "NOUN", "B-LOC").encode()
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """Finds sentences, UPOS and one entity, by rule."""
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("sentencizer")
+    ruler = nlp.add_pipe("attribute_ruler")
+    ruler.add([[{}]], {"POS": "X"})
+    for word, upos in {"Zu": "ADP", "Hafen": "NOUN"}.items():
+        ruler.add([[{"ORTH": word}]], {"POS": upos})
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "LOC", "pattern": "Hafen"}])
+    nlp.to_disk(path := tmp_path_factory.mktemp("model"))
+    return path
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+
+def save(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(name)
+
+
+def test_raw_text_from_standard_input(model):
+    assert run("tag", model, stdin="Zu\nHafen.\n").stdout == (
+        "# newpar\n# sent_id = 1-1\n# text = Zu Hafen.\n"
+        "1\tZu\t_\tADP\t_\t_\t_\t_\t_\tNER=O\n"
+        "2\tHafen\t_\tNOUN\t_\t_\t_\t_\t_\tNER=B-LOC|SpaceAfter=No\n"
+        "3\t.\t_\tX\t_\t_\t_\t_\t_\tNER=O\n\n"
+    )
+
+
+def test_output_passes_the_ud_validator_but_for_the_tree(model):
+    text = save("a.txt", "  Cafe\u0301\tim  Hafen.Ja! # 1\u00a0000\r\nkm.\n\n\nNein\u2028so\n")
+    run("tag", model, text, text, "--output", "out.conllu")
+    faults = Validator(lang="ud", level=2, output=None).validate_files(["out.conllu"])
+    found = {fault.testid for fault in faults.error_tracker}
+    assert found == {"invalid-head", "unknown-head"}
+
+
+def test_conllu_is_unchanged_but_for_the_predicted_columns(model):
+    path = save("a.conllu", BEFORE)
+    assert run("tag", model, path).stdout_bytes == AFTER
+    run("tag", model, path, "--output", path)
+    assert path.read_bytes() == AFTER
+
+
+def test_several_conllu_files_stay_apart(model):
+    path = save("a.conllu", "\ufeff1\tHafen" + "\t_" * 8)
+    run("tag", model, path, path, "--output", "out.conllu")
+    assert [sentence.upos for sentence in read("out.conllu")] == [["NOUN"]] * 2
+
+
+def test_a_layer_with_no_column_is_reported(model):
+    result = run("tag", model, save("a.conllup", "# global.columns = FORM UPOS\nHafen\t_\n"))
+    assert result.stdout.endswith("Hafen\tNOUN\n")
+    assert "left out entities" in result.stderr
+
+
+def test_bundles_go_back_where_the_file_has_them():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("attribute_ruler").add([[{}]], {"TAG": "N;SG"})
+    row = "1\tHafen\t_\t_\t_\t{}\t_\t_\t_\t_\n"
+    tagging.tag_files(nlp, [save("a.conllu", row.format("PL;N"))], Path("out.conllu"))
+    assert Path("out.conllu").read_text() == row.format("N;SG")
+
+
+def test_a_txt_file_is_prose_unless_told(model):
+    path = save("a.txt", "Hafen B-PER\nZu O\n")
+    assert run("tag", model, path, "--to", "iob2", "--format", "columns").stdout == "Hafen\tB-LOC\nZu\tO\n\n"
+    assert "# text = Hafen B-PER Zu O\n" in run("tag", model, path).stdout
+
+
+def test_given_words_are_kept(model):
+    assert (
+        run("tag", model, save("a.tsv", "Zu.\t_\nam Hafen\t_\n"), "--to", "iob2").stdout
+        == "Zu.\tO\nam Hafen\tO\n\n"
+    )
+
+
+def test_json_texts_in_and_offsets_out(model):
+    run("tag", model, save("a.jsonl", '{"text": "Ja.\\n\\nZu  Hafen"}\n'), "--output", "out.jsonl.gz")
+    _, record = map(json.loads, gzip.decompress(Path("out.jsonl.gz").read_bytes()).splitlines())
+    assert (record["id"], record["text"], record["upos"]) == ("1-2", "Zu Hafen", ["ADP", "NOUN"])
+    assert record["entities"] == [{"start": 3, "end": 8, "label": "LOC", "text": "Hafen"}]
+
+
+def test_batches_and_processes_change_nothing(model, monkeypatch):
+    inputs = [save("a.txt", "".join(f"Zu Hafen k{i}.\n\n" for i in range(40))), save("a.conllu", BEFORE)]
+    whole = run("tag", model, *inputs).stdout
+    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(tagging, "MAX_STRINGS", 0)
+    assert run("tag", model, *inputs).stdout == whole
+    assert run("tag", model, *inputs, "--processes", 2).stdout == whole
+
+
+def test_a_long_stream_does_not_grow_the_vocabulary(model, monkeypatch):
+    nlp = spacy.load(model)
+    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 100)
+    monkeypatch.setattr(tagging, "MAX_STRINGS", limit := len(nlp.vocab.strings) + 50)
+    tagging.tag_files(nlp, [save("a.txt", "".join(f"k{i}\n\n" for i in range(2000)))], Path("out.conllu"))
+    assert len(nlp.vocab.strings) < limit + 200
+
+
+def test_tag_file(model):
+    assert tagging.tag_file(model, save("a.conllu", BEFORE), Path("new/out.conllu")) == 3
+    assert Path("new/out.conllu").read_bytes() == AFTER
+
+
+def test_a_pipeline_that_merges_given_words_is_refused():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "LOC", "pattern": "New York"}])
+    nlp.add_pipe("merge_entities")
+    with pytest.raises(InputError, match="merges or splits"):
+        tagging.tag_files(nlp, [save("a.tsv", "New\nYork\n")], Path("out.conllu"))
+
+
+@pytest.mark.parametrize("command", ["tag", "convert"])
+def test_a_fault_leaves_every_file_as_it_was(model, monkeypatch, command):
+    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 1)
+    old, broken = save("old.conllu", "old"), save("a.tsv", "Zu\tO\n\n" * 3 + "Hafen\tQ-LOC\n")
+
+    def attempt(target):
+        run("tag", model, broken, "--output", target) if command == "tag" else run("convert", broken, target)
+
+    for target in (old, "new.conllu"):
+        with pytest.raises(InputError, match=r"a\.tsv, line 7"):
+            attempt(target)
+    broken = save("a.jsonl", '{"text": "Zu"}')
+    with pytest.raises(InputError, match="also an input"):
+        attempt(broken)
+    assert sorted(path.name for path in Path().iterdir()) == ["a.jsonl", "a.tsv", "old.conllu"]
+    assert (old.read_text(), broken.read_text()) == ("old", '{"text": "Zu"}')
+
+
+@pytest.mark.parametrize("target", ["out.spacy", "out.conllu.gz", "out.jsonl"])
+def test_convert_keeps_the_corpus_and_says_what_it_did(target):
+    result = run("convert", save("a.conllu", AFTER), target)
+    assert list(read(target)) == list(read("a.conllu"))
+    assert "1 sentences and 3 words, with lemmas, upos, xpos, entities; left out any dep" in result.stderr
+
+
+def test_convert_takes_a_file_with_no_annotation():
+    result = run("convert", "-", "-", stdin="Zu\n")
+    assert result.stdout == "# sent_id = 1\n1\tZu" + "\t_" * 8 + "\n\n"
+    assert "with no annotation" in result.stderr
+
+
+def test_an_unknown_output_format_is_refused(model):
+    with pytest.raises(InputError, match=r"must end in \.spacy"):
+        run("convert", save("a.tsv", "Zu\n"), "out.xml")
+    with pytest.raises(InputError, match="tag writes conllu"):
+        run("tag", model, "a.tsv", "--to", "xml")
