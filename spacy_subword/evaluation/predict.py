@@ -37,7 +37,7 @@ def predict(
     nlp: Language, gold: Sequence[Sentence], *, join: int, raw: bool, confidence: bool, gold_tags: bool
 ) -> Prediction:
     """Annotate `join` sentences to a Doc, from their text if `raw`, or else from their words."""
-    groups = (_run_together(gold[at : at + join]) for at in range(0, len(gold), join))
+    groups = (run_together(gold[at : at + join]) for at in range(0, len(gold), join))
     inputs = (_text(nlp, group) if raw else _words(nlp, group, gold_tags) for group in groups)
     batch_size = max(1, _SENTENCES_PER_BATCH // join)
     docs = _keeping_tags(nlp, inputs, batch_size) if gold_tags else nlp.pipe(inputs, batch_size=batch_size)
@@ -61,7 +61,7 @@ def predict(
     return Prediction(table, Table.of(words) if raw else table, starts if finds_sentences else None, arrays)
 
 
-def _run_together(group: Sequence[Sentence]) -> list[Sentence]:
+def run_together(group: Sequence[Sentence]) -> list[Sentence]:
     """Put a space between the sentences, unless they are in a script that puts none between words."""
     spaces = [space for sentence in group for space in sentence.spaces or ()]
     if len(group) == 1 or 4 * sum(spaces) < len(spaces):

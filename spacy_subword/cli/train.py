@@ -1,0 +1,52 @@
+"""`spacy-subword train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_subword.cli import reading, training
+
+
+def train(
+    corpora: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Annotated files or folders.")],
+    lang: training.Lang,
+    output: training.Output,
+    dev: training.Dev = None,
+    preset: training.Preset = "fast",
+    vectors: training.Vectors = None,
+    transformer: training.Transformer = None,
+    seed: training.Seed = 0,
+    start_from: Annotated[str | None, typer.Option("--from", help="A trained pipeline to fine-tune.")] = None,
+    max_sentences: Annotated[
+        int | None, typer.Option(min=1, help="The most to take from each TRAIN.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")] = False,
+    settings: training.Settings = None,
+    gpu_id: training.GpuId = -1,
+    format: reading.Format = None,
+    columns: reading.Columns = None,
+    encoding: reading.Encoding = "utf-8",
+    labels: reading.Labels = None,
+    underscore_lemmas: reading.UnderscoreLemmas = False,
+) -> None:
+    """Train a pipeline, with a head for each layer that the files annotate."""
+    from spacy_subword.training.recipe import Recipe
+    from spacy_subword.training.train import train as run
+
+    recipe = Recipe(
+        corpora,
+        lang,
+        dev or (),
+        preset,
+        vectors,
+        transformer,
+        seed,
+        start_from,
+        max_sentences,
+        training.parse_settings(settings),
+        reading.read_options(format, columns, encoding, labels, underscore_lemmas),
+    )
+    with training.training_progress() as show:
+        run(recipe, output, gpu_id=gpu_id, resume=resume, report=reading.Reporter(), on_step=show)
+    typer.echo(f"Saved the best model to {output}", err=True)

@@ -1,0 +1,83 @@
+"""The options and the progress display of every command that trains."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from spacy_subword.errors import InputError
+
+if TYPE_CHECKING:
+    from spacy_subword.training.train import Step
+
+Lang = Annotated[str, typer.Option("--lang", help="Any language code; xx for several.", show_default=False)]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The pipeline's folder.", show_default=False)]
+Dev = Annotated[
+    list[Path] | None,
+    typer.Option("--dev", help="A corpus that picks the best model; repeatable.", show_default="held out"),
+]
+Preset = Annotated[str, typer.Option("--preset", help="fast, accurate, or a paper's system.")]
+Vectors = Annotated[
+    str | None, typer.Option("--vectors", help="bpemb, a Hugging Face model's name, a path, or none.")
+]
+Transformer = Annotated[str | None, typer.Option("--transformer", help="Another encoder than the preset's.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1)]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change the preset or the config; repeatable."),
+]
+GpuId = Annotated[int, typer.Option("--gpu-id", help="The GPU to use; -1 for none.")]
+
+_NAMES = {
+    "pos_acc": "UPOS",
+    "morph_acc": "FEATS",
+    "tag_acc": "XPOS",
+    "lemma_acc": "lemma",
+    "ents_f": "entity F",
+}
+
+
+def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:
+    """A value is JSON, or else text."""
+    parsed = {}
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not key or not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {setting!r}")
+        try:
+            parsed[key] = json.loads(value)
+        except ValueError:
+            parsed[key] = value
+    return parsed
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[["Step"], None]]:
+    """A progress bar under a table of dev scores, on standard error."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, markup=False, highlight=False)
+    saved: list[Path] = []
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Training", total=None)
+
+        def show(step: "Step") -> None:
+            progress.update(task, completed=step.step, total=step.total)
+            if step.scores is None:
+                return
+            if not saved:
+                console.print("    step" + "".join(f"{_NAMES.get(name, name):>10}" for name in step.scores))
+            row = "".join(f"{100 * score:10.2f}" for score in step.scores.values())
+            console.print(f"{step.step:8}{row}{'  best' if step.saved else ''}")
+            saved.append(step.saved or (saved[-1] if saved else Path()))
+
+        try:
+            yield show
+        except KeyboardInterrupt:
+            if saved and saved[-1].name:
+                console.print(f"Stopped. The best model so far is {saved[-1]}; --resume goes on from it.")
+            raise

@@ -1,0 +1,73 @@
+"""A BiLSTM over each word's characters."""
+
+import numpy as np
+import spacy
+import torch
+from torch import Tensor, nn
+
+from spacy_subword.layers.gold import Corpus
+from spacy_subword.layers.layout import Layout
+from spacy_subword.layers.lstm import LSTMStack
+from spacy_subword.layers.part import Part
+from spacy_subword.layers.tok2vec import Tok2Vec, WordLayer, as_model
+from spacy_subword.text.scripts import lower
+
+#: How many characters are read from the start and from the end of a longer word.
+_HEAD, _TAIL = 10, 14
+
+
+class CharacterEmbedding(Part):
+    """A vector for the lower-cased character, plus one for being a capital. Row 0 is for unseen ones."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def fit(self, corpus: Corpus) -> None:
+        self.extend("alphabet", sorted(map(ord, set(lower("".join(corpus.words))))))
+
+    def build(self) -> None:
+        alphabet = self.data["alphabet"]
+        self._rows = np.zeros(max(alphabet, default=0) + 2, dtype=np.int64)
+        self._rows[alphabet] = range(1, len(alphabet) + 1)
+        self.letters = nn.Embedding(len(alphabet) + 1, self.width)
+        self.capital = nn.Parameter(torch.randn(self.width))
+
+    def forward(self, text: str) -> Tensor:
+        """[characters, width]"""
+        cased, lowered = (_code_points(spelling) for spelling in (text, lower(text)))
+        rows = self._rows.take(lowered, mode="clip")
+        if self.training:
+            rows *= torch.rand(len(rows)).numpy() > 0.1 * self.drop
+        is_capital = self.tensor(cased != lowered, np.float32)
+        return torch.addcmul(self.letters(self.tensor(rows)), is_capital[:, None], self.capital)
+
+
+class Characters(WordLayer):
+    def __init__(self, embedding_width: int, hidden_width: int, depth: int) -> None:
+        super().__init__()
+        self.embedding = CharacterEmbedding(embedding_width)
+        self.lstm = LSTMStack(hidden_width, depth)
+        self.width = self.lstm.width
+
+    def build(self) -> None:
+        self.lstm.resize(self.embedding.width)
+
+    def embed(self, words: list[str]) -> Tensor:
+        words = [word if len(word) <= _HEAD + _TAIL else word[:_HEAD] + word[-_TAIL:] for word in words]
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        states = self.lstm(self.embedding("".join(words)), Layout(lengths), drop_scale=0.5)
+        # With a row for each direction, a word's two final states are rows 2 * last and 2 * first + 1.
+        ends = lengths.cumsum()
+        finals = np.stack([2 * ends - 2, 2 * (ends - lengths) + 1], axis=1).ravel()
+        halves = states.view(-1, self.lstm.hidden_width)
+        return halves.index_select(0, self.tensor(finals)).view(len(words), -1)
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+
+
+@spacy.registry.architectures("spacy_subword.Characters.v1")
+def build_characters(embedding_width: int = 32, hidden_width: int = 64, depth: int = 1) -> Tok2Vec:
+    return as_model(Characters(embedding_width, hidden_width, depth))

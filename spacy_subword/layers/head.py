@@ -1,0 +1,165 @@
+"""Heads, which own their loss and their decoding, and their thinc form."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model
+from torch import Tensor, nn
+from torch.nn.functional import relu
+
+from spacy_subword.layers.bridge import Bridge, bridge_of
+from spacy_subword.layers.gold import Corpus, Gold
+from spacy_subword.layers.part import Part
+from spacy_subword.layers.sentences import Sentences
+from spacy_subword.layers.tok2vec import Tok2Vec, join_rows, split_rows
+from spacy_subword.layers.tokens import Tokens
+
+#: Stands for a log-probability of minus infinity, and keeps sums and gradients finite.
+IMPOSSIBLE = -1e4
+#: Heads score this many tokens at a time, which bounds their memory on a long Doc.
+ROWS_A_PASS = 8192
+
+
+class Labels(NamedTuple):
+    """Token `i` gets `names[ids[i]]`."""
+
+    names: Sequence[str]
+    ids: np.ndarray
+    confidence: np.ndarray | None = None
+
+
+class Batch(NamedTuple):
+    """A head model's input. With `gold` its output is a loss, and without it a `Prediction`."""
+
+    tokens: Tokens
+    gold: Gold | None = None
+    confidence: bool = False
+
+
+class Prediction(NamedTuple):
+    tokens: Tokens
+    #: By layer, as in `Gold`.
+    labels: dict[str, Labels]
+    #: The tokens that were found to start a sentence; `None` if the model does not say.
+    starts: np.ndarray | None = None
+
+
+class Head(Part):
+    """`vectors` are [tokens, corpus.width], and there is at least one token."""
+
+    def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
+        """The sum over the tokens that have a gold value."""
+        raise NotImplementedError
+
+    def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
+        raise NotImplementedError
+
+    @property
+    def labels(self) -> list[str]:
+        raise NotImplementedError
+
+
+class Hidden(Part):
+    """Dropout, then a ReLU layer; for a width of 0, dropout alone."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self._width = width
+
+    def fit(self, corpus: Corpus) -> None:
+        self.data["input_width"] = corpus.width
+
+    def build(self) -> None:
+        self.width = self._width or self.data["input_width"]
+        self.linear = nn.Linear(self.data["input_width"], self._width) if self._width else None
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        vectors = self.dropout(vectors)
+        return vectors if self.linear is None else self.dropout(relu(self.linear(vectors)), 0.5)
+
+
+def log_likelihood(scores: Tensor, right: Tensor, smoothing: float = 0.0) -> Tensor:
+    """Minus the log of the total probability of each row's `right` classes. A row with none counts 0."""
+    log_probs = scores.float().log_softmax(dim=1)
+    losses = -log_probs.masked_fill(~right, IMPOSSIBLE).logsumexp(dim=1)
+    if smoothing:
+        possible = log_probs > IMPOSSIBLE / 2
+        losses = losses.lerp(-(log_probs * possible).sum(dim=1) / possible.sum(dim=1), smoothing)
+    return (losses * right.any(dim=1)).sum()
+
+
+class Heads(Part):
+    """What one head model holds."""
+
+    def __init__(self, head: Head, sentences: bool) -> None:
+        super().__init__()
+        self.head, self.sentences = head, Sentences() if sentences else None
+
+    def forward(self, vectors: Tensor, batch: Batch) -> Tensor | Prediction:
+        tokens, gold = batch.tokens, batch.gold
+        if gold is None:
+            starts = None if self.sentences is None else self.sentences.fill_in(vectors, tokens)
+            return Prediction(tokens, self.head.decode(vectors, tokens, batch.confidence), starts)
+        loss = self.head.loss(vectors, tokens, gold)
+        if self.sentences is not None and self.sentences.data["learnt"]:
+            loss = loss + self.sentences.loss(vectors, tokens, gold)
+        return loss
+
+
+HeadModel = Model[Batch, Any]
+
+
+def as_head_model(head: Head, tok2vec: Tok2Vec | None, sentences: bool = False) -> HeadModel:
+    """With no `tok2vec`, the head gets vectors of width 0."""
+    return Model(
+        type(head).__name__,
+        _forward,
+        init=_init,
+        layers=[] if tok2vec is None else [tok2vec],
+        refs={} if tok2vec is None else {"tok2vec": tok2vec},
+        attrs={"dropout_rate": 0.0},
+        shims=[Bridge(Heads(head, sentences))],
+    )
+
+
+def head_of(model: HeadModel) -> Head:
+    module = bridge_of(model).module
+    assert isinstance(module, Heads)
+    return module.head
+
+
+def _init(model: HeadModel, X: Batch, Y: object = None) -> None:
+    """`X` is the whole corpus."""
+    width = 0
+    for tok2vec in model.layers:
+        docs: list[Doc] = list(X.tokens.docs)
+        tok2vec.initialize(X=docs)
+        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs[:1])[0].shape[1]
+    bridge = bridge_of(model)
+    bridge.fit(Corpus(X.tokens, bridge.lang, X.gold, width))
+
+
+def _forward(model: HeadModel, batch: Batch, is_train: bool) -> tuple[Any, Callable]:
+    bridge, tokens = bridge_of(model), batch.tokens
+    device = bridge.module.device
+    if not len(tokens):
+        return (0.0 if batch.gold else Prediction(tokens, {})), lambda scale: None
+    if model.layers:
+        arrays, backprop_vectors = model.layers[0](tokens.docs, is_train)
+        vectors = join_rows(model, arrays, tokens, device).requires_grad_(is_train)
+    else:
+        vectors = torch.zeros(len(tokens), 0, device=device)
+    with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
+        output = bridge.module(vectors, batch)
+
+    def backprop(scale: float) -> None:
+        if output.requires_grad:
+            (output * scale).backward()
+        if model.layers:  # even with zeros: a stock encoder waits for its last listener
+            gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
+            backprop_vectors(split_rows(model, gradient, tokens))
+
+    return (output.item() if batch.gold else output), backprop

@@ -1,0 +1,73 @@
+"""The base of every torch module here, whose sizes come from the training data."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from spacy_subword.layers.gold import Corpus
+
+T = TypeVar("T")
+
+
+class Part(nn.Module):
+    """A module made in three steps: settings in `__init__`, `data` in `fit`, weights in `build`.
+
+    Loading restores `data` and calls `build`, never `fit`, so only `fit` may open a path or the network.
+    Parts inside a part are made in `__init__`, and are fitted and built before it.
+    """
+
+    #: Scales the optimizer's learning rate for this part and those inside it.
+    rate_factor = 1.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        #: Vocabularies and labels: whatever msgpack can hold.
+        self.data: dict[str, Any] = {}
+        #: The dropout rate of the current update.
+        self.drop = 0.0
+        self.device = torch.device("cpu")
+
+    def fit(self, corpus: Corpus) -> Mapping[str, Tensor] | None:
+        """Fill in `data`, and return any pretrained weights.
+
+        For fine-tuning, `data` is there already and may only be appended to: weights keep their rows.
+        """
+        return None
+
+    def build(self) -> None:
+        """Make the weights and the lookup tables that `data` calls for."""
+
+    def forget(self) -> None:
+        """Drop whatever was computed from the weights, which have changed."""
+
+    def extend(self, name: str, values: Iterable[Any]) -> None:
+        """Append the values that the list `data[name]` lacks. A tuple is stored as a list."""
+        known = [tuple(value) if isinstance(value, list) else value for value in self.data.get(name, [])]
+        merged = dict.fromkeys([*known, *values])
+        self.data[name] = [list(value) if isinstance(value, tuple) else value for value in merged]
+
+    def tensor(self, values: Any, dtype: Any = np.int64) -> Tensor:
+        return torch.from_numpy(np.asarray(values, dtype=dtype)).to(self.device)
+
+    def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
+        if not self.training or not self.drop:
+            return x
+        rate = self.drop * scale
+        # On a CPU this is several times faster than torch's own dropout, which draws through `bernoulli_`.
+        return x * torch.rand(x.shape, device=x.device).ge_(rate).div_(1 - rate).to(x.dtype)
+
+
+def parts(root: nn.Module) -> Iterator[tuple[str, Part]]:
+    """Every part with its path, inner ones first."""
+    return ((name, part) for name, part in reversed(list(root.named_modules())) if isinstance(part, Part))
+
+
+def numbered(values: Iterable[T], start: int = 0) -> dict[T, int]:
+    return {value: i for i, value in enumerate(values, start)}
+
+
+def array(x: Tensor) -> np.ndarray:
+    return x.detach().float().cpu().numpy()

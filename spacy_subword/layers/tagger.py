@@ -1,0 +1,137 @@
+"""The tagger: UPOS and FEATS as one tag, and XPOS as another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import spacy
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag, linear
+
+from spacy_subword.layers.gold import Corpus, Gold
+from spacy_subword.layers.head import (
+    ROWS_A_PASS,
+    Head,
+    HeadModel,
+    Hidden,
+    Labels,
+    as_head_model,
+    log_likelihood,
+)
+from spacy_subword.layers.part import Part, array, numbered
+from spacy_subword.layers.tok2vec import Tok2Vec
+from spacy_subword.layers.tokens import Tokens
+
+Tag = tuple[str | None, ...]
+
+
+class TagSet(Part):
+    """A softmax over whole tags, each scored by its own weights plus those of its single features.
+
+    A tag has a value for each of `layers`. A gold tag that lacks some stands for every tag that agrees.
+    """
+
+    def __init__(self, hidden: Hidden, layers: Sequence[str], separator: str) -> None:
+        super().__init__()
+        self._hidden = [hidden]  # in a list, since it is not this module's to save
+        self.layers, self.separator = layers, separator
+
+    def fit(self, corpus: Corpus) -> None:
+        tags = [tag for tag in dict.fromkeys(self._gold_tags(corpus.gold)) if tag.count(None) < len(tag)]
+        whole = [tag for tag in [*self.data.get("tags", []), *tags] if None not in tag]
+        self.extend("tags", [tag for tag in tags if None not in tag or not any(_agreeing(tag, whole))])
+        self.extend("features", [name for tag in self.data["tags"] for name in self._features(tag)])
+
+    def build(self) -> None:
+        tags, rows = self.data["tags"], numbered(self.data["features"])
+        features = [[rows[name] for name in self._features(tag)] for tag in tags]
+        self._feature_rows = [row for own in features for row in own]
+        self._offsets = np.cumsum([0, *map(len, features)])[:-1]
+        self.own = nn.Parameter(torch.zeros(len(tags), self._hidden[0].width + 1))
+        self.shared = nn.Parameter(0.02 * torch.randn(len(rows), self._hidden[0].width + 1))
+        self.names = {
+            layer: [tag[n] or "" for tag in tags]
+            for n, layer in enumerate(self.layers)
+            if any(tag[n] is not None for tag in tags)
+        }
+        self._firsts = np.unique([tag[0] or "" for tag in tags], return_inverse=True)[1]
+        self._right: dict[Tag, np.ndarray] = {}
+
+    def forget(self) -> None:
+        self._ready: tuple[Tensor, Tensor] | None = None
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        if self.training:
+            return linear(hidden, *self._weights())
+        self._ready = self._ready or self._weights()
+        return linear(hidden, *self._ready)
+
+    def loss(self, hidden: Tensor, gold: Gold, smoothing: float) -> Tensor:
+        tags = self._gold_tags(gold)
+        for tag in set(tags).difference(self._right):
+            self._right[tag] = np.array(_agreeing(tag, self.data["tags"])) & (tag.count(None) < len(tag))
+        right = self.tensor([self._right[tag] for tag in tags], bool)
+        return log_likelihood(self(hidden), right, smoothing)
+
+    def decode(self, hidden: Tensor, confidence: bool) -> dict[str, Labels]:
+        best, sure = [], []
+        for rows in hidden.split(ROWS_A_PASS):
+            scores = self(rows).float()
+            best.append(array(scores).argmax(axis=1))
+            if confidence:
+                probs = array(scores.softmax(dim=1))
+                agrees = self._firsts == self._firsts[best[-1], None]
+                sure.append(np.stack([(probs * agrees).sum(axis=1), probs.max(axis=1)]))
+        ids = np.concatenate(best)
+        by_layer = dict(zip(self.layers, np.hstack(sure), strict=False)) if confidence else {}
+        return {layer: Labels(names, ids, by_layer.get(layer)) for layer, names in self.names.items()}
+
+    def _weights(self) -> tuple[Tensor, Tensor]:
+        rows, offsets = self.tensor(self._feature_rows), self.tensor(self._offsets)
+        weights = self.own + embedding_bag(rows, self.shared, offsets, mode="sum")
+        return weights[:, :-1].contiguous(), weights[:, -1].contiguous()
+
+    def _gold_tags(self, gold: Gold) -> list[Tag]:
+        return list(zip(*(gold[layer] for layer in self.layers), strict=True))
+
+    def _features(self, tag: Tag) -> list[str]:
+        return [name for value in tag if value for name in value.split(self.separator)]
+
+
+def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> list[bool]:
+    return [all(a is None or a == b for a, b in zip(tag, other, strict=True)) for other in tags]
+
+
+class Tagger(Head):
+    def __init__(self, hidden_width: int, smoothing: float) -> None:
+        super().__init__()
+        self.smoothing = smoothing
+        hidden = Hidden(hidden_width)
+        self.universal = TagSet(hidden, ("upos", "feats"), "|")
+        self.specific = TagSet(hidden, ("xpos",), ";")
+        self.hidden = hidden  # last, so that it is built before the tag sets, which need its width
+
+    def build(self) -> None:
+        self._sets = [tags for tags in (self.universal, self.specific) if tags.names]
+
+    @property
+    def labels(self) -> list[str]:
+        tags = [*self.universal.data.get("tags", []), *self.specific.data.get("tags", [])]
+        return ["|".join(filter(None, tag)) for tag in tags]
+
+    def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
+        hidden = self.hidden(vectors)
+        return sum((tags.loss(hidden, gold, self.smoothing) for tags in self._sets), vectors.new_zeros(()))
+
+    def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
+        hidden = self.hidden(vectors)
+        return {
+            layer: found for tags in self._sets for layer, found in tags.decode(hidden, confidence).items()
+        }
+
+
+@spacy.registry.architectures("spacy_subword.Tagger.v1")
+def build_tagger(
+    tok2vec: Tok2Vec, hidden_width: int = 128, smoothing: float = 0.03, sentences: bool = True
+) -> HeadModel:
+    return as_head_model(Tagger(hidden_width, smoothing), tok2vec, sentences)

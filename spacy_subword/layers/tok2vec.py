@@ -1,0 +1,91 @@
+"""Layers that give each token a vector, and their thinc form: `List[Doc] -> List[Floats2d]`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from spacy_subword.errors import InputError
+from spacy_subword.layers.bridge import Bridge, bridge_of
+from spacy_subword.layers.gold import Corpus
+from spacy_subword.layers.part import Part
+from spacy_subword.layers.tokens import Tokens
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+
+
+class Layer(Part):
+    """`forward(tokens)` gives [tokens, width]. It is never called with no tokens."""
+
+    #: 0 until it is known, which for pretrained layers is after `build`.
+    width = 0
+
+
+class WordLayer(Layer):
+    """A layer whose output depends on the word alone, so that it can be cached."""
+
+    def embed(self, words: list[str]) -> Tensor:
+        """[words, width], for normalized words."""
+        raise NotImplementedError
+
+    def forward(self, tokens: Tokens) -> Tensor:
+        return self.embed(tokens.distinct_words).index_select(0, self.tensor(tokens.distinct[1]))
+
+
+def as_model(layer: Layer) -> Tok2Vec:
+    return Model(
+        type(layer).__name__,
+        _forward,
+        init=_init,
+        dims={"nO": layer.width or None},
+        attrs={"dropout_rate": 0.0},
+        shims=[Bridge(layer)],
+    )
+
+
+def layer_of(model: Tok2Vec) -> Layer:
+    """The module inside a model, for a larger layer to take into its own graph."""
+    module = bridge_of(model).module
+    if not isinstance(module, Layer):
+        raise InputError(f"{model.name} is a head, and cannot be part of an encoder")
+    return module
+
+
+def join_rows(model: Model, arrays: Sequence[Floats2d], tokens: Tokens, device: torch.device) -> Tensor:
+    """One array a Doc, to one tensor without the rows of whitespace."""
+    rows = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate([a for a in arrays if len(a)])
+    if tokens.has_whitespace or not getattr(rows.flags, "writeable", True):
+        rows = rows[tokens.kept]
+    return xp2torch(rows, device=device)
+
+
+def split_rows(model: Model, rows: Tensor, tokens: Tokens) -> list[Floats2d]:
+    """The inverse of `join_rows`, with zeros for whitespace."""
+    values: Any = torch2xp(rows.detach().float(), ops=model.ops)
+    if tokens.has_whitespace:
+        values, kept = model.ops.alloc2f(tokens.edges[-1], values.shape[1]), values
+        values[tokens.kept] = kept
+    return tokens.split(values)  # type: ignore[return-value]
+
+
+def _init(model: Tok2Vec, X: Sequence[Doc] | None = None, Y: object = None) -> None:
+    bridge = bridge_of(model)
+    bridge.fit(Corpus(Tokens(X or []), bridge.lang))
+    model.set_dim("nO", layer_of(model).width, force=True)
+
+
+def _forward(model: Tok2Vec, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    bridge, tokens = bridge_of(model), Tokens(docs)
+    with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
+        vectors = bridge.module(tokens) if len(tokens) else torch.zeros(0, layer_of(model).width)
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        if vectors.requires_grad:
+            vectors.backward(join_rows(model, d_vectors, tokens, vectors.device).to(vectors.dtype))
+        return []
+
+    return split_rows(model, vectors, tokens), backprop

@@ -1,0 +1,61 @@
+"""What the encoder and the heads share: batching, the start of training, and loading."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+
+from spacy_subword.errors import InputError
+from spacy_subword.layers.bridge import bridges, readable
+
+#: Larger batches gain little, and fall out of the processor's cache.
+_WORDS_A_BATCH = 8000
+#: Set in `Doc.user_data` on an altered copy of a training Doc, which is learnt from but not counted.
+AUGMENTED = "augmented"
+
+
+class Component(TrainablePipe):
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        on_error = self.get_error_handler()
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                on_error(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> "Component":
+        with readable(str(path)):
+            return super().from_disk(path, exclude=exclude)
+
+    def _start(
+        self, get_examples: Callable[[], Iterable[Example]], nlp: Language | None, start_from: str | None
+    ) -> list[Example]:
+        """Get ready to fit the model, afresh or on top of a saved one, and return what to fit it to."""
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        if start_from is not None:
+            if not (Path(start_from) / self.name).is_dir():
+                raise InputError(f"{start_from} has no component {self.name} to start from")
+            self.from_disk(Path(start_from) / self.name, exclude=["vocab"])
+        for bridge in bridges(self.model):
+            bridge.lang = nlp.meta["lang"] if nlp else self.vocab.lang
+            bridge.keep_learnt = start_from is not None
+        return [example for example in get_examples() if AUGMENTED not in example.reference.user_data]
+
+
+def _batches(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    n_words = 0
+    for doc in docs:
+        batch.append(doc)
+        n_words += len(doc)
+        if n_words >= _WORDS_A_BATCH or len(batch) >= most_docs:
+            yield batch
+            batch, n_words = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,65 @@
+"""The four factories. spaCy imports this module for every pipeline, so it imports nothing heavy."""
+
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+#: The encoder that a component gets unless its config names another. It downloads nothing.
+ENCODER = {
+    "@architectures": "spacy_subword.DefaultEncoder.v1",
+    "*": {
+        "characters": {"@architectures": "spacy_subword.Characters.v1"},
+        "pieces": {"@architectures": "spacy_subword.Pieces.v1"},
+        "shape": {"@architectures": "spacy_subword.Shape.v1"},
+        "words": {"@architectures": "spacy_subword.Words.v1"},
+    },
+}
+
+
+def _head(architecture: str, **settings: Any) -> dict[str, Any]:
+    model = {"@architectures": f"spacy_subword.{architecture}.v1", "tok2vec": ENCODER}
+    return {"model": model, "confidence": False, **settings}
+
+
+@Language.factory("subword_encoder", assigns=["doc.tensor"], default_config={"model": ENCODER})
+def make_encoder(nlp: Language, name: str, model: Model) -> Any:
+    from spacy_subword.pipeline.encoder import SubwordEncoder
+
+    return SubwordEncoder(nlp.vocab, model, name)
+
+
+@Language.factory(
+    "subword_tagger",
+    assigns=["token.pos", "token.tag", "token.morph", "token.is_sent_start"],
+    default_config=_head("Tagger", overwrite=True),
+    default_score_weights={"pos_acc": 0.4, "morph_acc": 0.3, "tag_acc": 0.3, "sents_f": 0.0},
+)
+def make_tagger(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
+    from spacy_subword.pipeline.tagger import SubwordTagger
+
+    return SubwordTagger(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
+
+
+@Language.factory(
+    "subword_lemmatizer",
+    assigns=["token.lemma"],
+    default_config=_head("ScriptLemmatizer", overwrite=True),
+    default_score_weights={"lemma_acc": 1.0},
+)
+def make_lemmatizer(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
+    from spacy_subword.pipeline.lemmatizer import SubwordLemmatizer
+
+    return SubwordLemmatizer(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
+
+
+@Language.factory(
+    "subword_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config=_head("Entities"),
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0},
+)
+def make_ner(nlp: Language, name: str, model: Model, confidence: bool) -> Any:
+    from spacy_subword.pipeline.ner import SubwordNER
+
+    return SubwordNER(nlp.vocab, model, name, confidence=confidence)

@@ -1,0 +1,47 @@
+"""`subword_ner`: entities, around any that are set already."""
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.tokens import Span
+
+from spacy_subword.layers.head import Prediction
+from spacy_subword.pipeline.head import Columns, HeadComponent, spread
+
+if not Span.has_extension("confidence"):
+    Span.set_extension("confidence", default=None)
+
+_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
+_IOB = {"O": _OUTSIDE, "B": _BEGIN, "U": _BEGIN, "I": _INSIDE, "L": _INSIDE}
+
+
+class SubwordNER(HeadComponent):
+    layers = ("entity",)
+
+    def _columns(self, prediction: Prediction) -> Columns:
+        tokens = prediction.tokens
+        if not len(tokens):
+            return {}
+        names, ids, _ = prediction.labels["entity"]
+        add = self.vocab.strings.add
+        iob, labels = np.array([(_IOB[name[0]], add(name[2:])) for name in names], np.uint64).T.take(
+            ids, axis=1
+        )
+        if tokens.has_whitespace:  # whitespace is inside an entity if the next word continues one
+            following = tokens.kept.searchsorted(np.arange(tokens.edges[-1])).clip(max=len(tokens) - 1)
+            inside = (iob[following] == _INSIDE) & (np.arange(tokens.edges[-1]) < tokens.kept[-1])
+            iob = spread(tokens, iob, np.where(inside, _INSIDE, _OUTSIDE))
+            labels = spread(tokens, labels, labels[following] * inside)
+        present = tokens.entities
+        if (taken := present[:, 0] % 2 == 1).any():
+            iob, labels = np.where(taken, present.T, [iob, labels])
+        return {ENT_IOB: iob, ENT_TYPE: labels}
+
+    def _set_confidence(self, prediction: Prediction) -> None:
+        """An entity is as sure as its least sure token. One that was set before has no confidence."""
+        tokens, (_, ids, sure) = prediction.tokens, prediction.labels["entity"]
+        assert sure is not None
+        for doc, at in zip(tokens.docs, tokens.edges, strict=False):
+            for entity in doc.ents:
+                start, end = tokens.kept.searchsorted([at + entity.start, at + entity.end])
+                if ids[start:end].any():
+                    entity._.confidence = float(sure[start:end].min())

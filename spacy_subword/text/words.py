@@ -1,0 +1,38 @@
+"""The spelling that a model sees, and a word's shape."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+#: Encoders read this many characters from each end of a longer word.
+_ENDS = 48
+_LITERAL = re.compile(r"[a-zA-Z][\w+.-]{1,15}://\S+|www\.\S+|[\w.+-]{1,64}@[\w-]+\.\S+|\d+([.,:]\d+)*")
+
+
+def normalize(word: str) -> str:
+    """One spelling for NFC and NFD and for either apostrophe, of bounded length."""
+    if not word.isascii():
+        word = straighten(unicodedata.normalize("NFC", word))
+    return word if len(word) <= 2 * _ENDS else word[:_ENDS] + word[-_ENDS:]
+
+
+def straighten(word: str) -> str:
+    return word.replace("’", "'")
+
+
+def shape(word: str) -> str:
+    """Each run of capitals as `A`, of other letters as `a`, of digits as `0` and of anything else as `.`."""
+    if word.isalpha() and word.islower():
+        return "a"
+    return "".join(kind for kind, _ in groupby(map(_kind, word)))
+
+
+def _kind(char: str) -> str:
+    if char.isalpha() or unicodedata.category(char)[0] == "M":
+        return "A" if char.isupper() else "a"
+    return "0" if char.isdigit() else "."
+
+
+def is_literal(word: str) -> bool:
+    """Whether the word is a URL, an e-mail address or a number, which have no inflection."""
+    return not word.isalpha() and _LITERAL.fullmatch(word) is not None

@@ -1,0 +1,238 @@
+"""A preset, resolved against the data into a config for `spacy train`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import spacy
+from thinc.api import Config
+
+from spacy_subword.corpus.read import ReadOptions, Report
+from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.errors import InputError
+from spacy_subword.training.corpora import annotated_layers, load
+from spacy_subword.training.language import spacy_language
+from spacy_subword.training.preset import Tree, load_preset, merge
+from spacy_subword.training.recipe import Recipe
+from spacy_subword.vectors.find import table_kind
+
+ENCODER = "subword_encoder"
+#: The score of each layer that a head learns, and its share in choosing the best checkpoint.
+_HEADS = {
+    "subword_tagger": {"upos": "pos_acc", "feats": "morph_acc", "xpos": "tag_acc"},
+    "subword_lemmatizer": {"lemmas": "lemma_acc"},
+    "subword_ner": {"entities": "ents_f"},
+}
+_PRESET_KEYS = ("encoder", "heads", "schedule", "only", "someshape")
+_N_EVALUATIONS = 10
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a config depends on in the data."""
+
+    layers: set[str]
+    n_words: int
+    #: The share of words that start with a capital.
+    capitalized: float
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> "Facts":
+        n_words = sum(len(sentence.words) for sentence in sentences)
+        capitals = sum(word[0].isupper() for sentence in sentences for word in sentence.words)
+        return cls(annotated_layers(sentences), n_words, capitals / n_words)
+
+
+def read_facts(recipe: Recipe, report: Report | None = None) -> Facts:
+    """Read every file, so that a bad one is found before training starts."""
+    if not recipe.train:
+        raise InputError("there are no files to train on")
+    share: Any = "all" if recipe.dev else "train"
+    train = [
+        load(path, recipe.options, share=share, max_sentences=recipe.max_sentences, report=report)
+        for path in _paths(recipe.train)
+    ]
+    facts = Facts.of([sentence for corpus in train for sentence in corpus])
+    for path in _paths(recipe.dev):
+        if not facts.layers & annotated_layers(load(path, recipe.options, report=report)):
+            raise InputError(f"{path} annotates none of the layers that the training files do")
+    return facts
+
+
+def make_config(recipe: Recipe, facts: Facts) -> Config:
+    preset = _preset(recipe, facts)
+    offered = preset.get("only", list(_HEADS))
+    heads = [name for name, scores in _HEADS.items() if name in offered and facts.layers & set(scores)]
+    if not heads:
+        raise InputError(
+            f"the preset {recipe.preset} trains {', '.join(offered)}, which the files do not annotate"
+        )
+    weights = {
+        score: 1 / len(facts.layers & set(_HEADS[head])) if layer in facts.layers else None
+        for head in heads
+        for layer, score in _HEADS[head].items()
+    }
+    components = _components(preset, heads)
+    config = {
+        "paths": {"train": _paths(recipe.train), "dev": _paths(recipe.dev or recipe.train)},
+        "system": {"seed": recipe.seed},
+        "nlp": {
+            "lang": spacy_language(recipe.lang),
+            "tokenizer": {"@tokenizers": "spacy_subword.Tokenizer.v1"},
+        },
+        "components": components,
+        "corpora": {part: _corpus(recipe, part) for part in ("train", "dev")},
+        "training": {**_schedule(facts.n_words, **preset["schedule"]), "score_weights": weights},
+        "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": recipe.lang}},
+    }
+    merge(config, preset["config"])
+    _set_sources(config, recipe)
+    if recipe.start_from is not None:
+        _start_from(config, _model_folder(recipe.start_from))
+    merge(config, {"nlp": {"pipeline": list(components)}})
+    for name, value in recipe.overrides.items():
+        if name.partition(".")[0] not in _PRESET_KEYS:
+            merge(config, _nested(name, value))
+    defaults = spacy.util.load_config(spacy.language.DEFAULT_CONFIG_PATH)
+    if unknown := set(config) - {*defaults, "vars"}:
+        raise InputError(f"neither a preset nor a spaCy config has a section {unknown.pop()!r}")
+    return defaults.merge(Config(config, is_interpolated=False))
+
+
+def _preset(recipe: Recipe, facts: Facts) -> Tree:
+    preset = load_preset(recipe.preset)
+    if facts.layers == {"entities"}:
+        merge(preset, preset.get("entities_only", {}))
+    for name, value in recipe.overrides.items():
+        if name.partition(".")[0] in _PRESET_KEYS:
+            merge(preset, _nested(name, value))
+    if layers := preset.get("encoder", {}).get("layers"):
+        if facts.capitalized < preset.get("someshape", 0):
+            layers["shape"] = None
+        del preset["encoder"]["layers"]
+        preset["encoder"]["*"] = {name: layer for name, layer in sorted(layers.items()) if layer}
+    return preset
+
+
+def _components(preset: Tree, heads: list[str]) -> Tree:
+    components: Tree = {}
+    if "encoder" in preset:
+        components[ENCODER] = {"factory": ENCODER, "model": preset["encoder"]}
+    for name in heads:
+        model = {"sentences": name == heads[0], **preset["heads"][name]}
+        if "encoder" in preset:
+            model.setdefault("tok2vec", {"@architectures": "spacy_subword.Listener.v1", "upstream": ENCODER})
+        components[name] = {"factory": name, "model": model}
+    return components
+
+
+def _corpus(recipe: Recipe, part: str) -> Tree:
+    corpus: Tree = {"@readers": "spacy_subword.Corpus.v1", "path": f"${{paths.{part}}}"}
+    defaults = asdict(ReadOptions())
+    if options := {name: value for name, value in asdict(recipe.options).items() if value != defaults[name]}:
+        corpus["options"] = options
+    if not recipe.dev:
+        corpus["share"] = part
+    if part == "train":
+        corpus |= {"max_sentences": recipe.max_sentences, "seed": "${system.seed}"}
+    return corpus
+
+
+def _schedule(n_words: int, **schedule: Any) -> Tree:
+    """`epochs` is for 20,000 words. A corpus ten times as large gets 0.4 times as many."""
+    numbers = ("batch_words", "epochs", "min_steps", "learn_rate", "steps")
+    for name, value in schedule.items():
+        if name not in numbers or not isinstance(value, int | float) or value <= 0:
+            raise InputError(
+                f"schedule.{name} = {value!r}: a schedule has the positive numbers {', '.join(numbers)}"
+            )
+    batch_words = int(min(schedule["batch_words"], max(n_words // 16, 50)))
+    epochs = schedule["epochs"] * max(min((20_000 / n_words) ** 0.4, 2), 0.1)
+    steps = schedule.get("steps") or max(epochs * n_words / batch_words, schedule["min_steps"])
+    frequency = ceil(steps / _N_EVALUATIONS)
+    steps = frequency * ceil(steps / frequency)
+    rate = {
+        "@schedules": "warmup_linear.v1",
+        "initial_rate": schedule["learn_rate"],
+        "warmup_steps": steps // 25,
+        "total_steps": steps + 1,
+    }
+    batcher = {"@batchers": "spacy.batch_by_words.v1", "size": batch_words, "discard_oversize": False}
+    return {
+        "max_steps": steps,
+        "eval_frequency": frequency,
+        "batcher": batcher | {"tolerance": 0.2},
+        "optimizer": {"learn_rate": rate},
+    }
+
+
+def _set_sources(config: Tree, recipe: Recipe) -> None:
+    """Put `--vectors` and `--transformer` where the preset has a place for them."""
+    variables = config.setdefault("vars", {})
+    blocks = list(_blocks(config["components"]))
+    for name, value in {"vectors": recipe.vectors, "transformer": recipe.transformer}.items():
+        takers = [block for block in blocks if f"${{vars.{name}}}" in block.values()]
+        if value is not None and (not takers or recipe.start_from is not None):
+            taker = "a pipeline that is fine-tuned" if takers else f"the preset {recipe.preset}"
+            raise InputError(f"{taker} takes no --{name}")
+        if value is not None:
+            variables[name] = (
+                None if value == "none" else _paths([value])[0] if Path(value).exists() else value
+            )
+        elif takers:
+            variables.setdefault(name, None)
+        if name == "vectors" and takers and variables[name] and table_kind(variables[name]) == "fasttext":
+            for block in takers:
+                if block["@architectures"] == "spacy_subword.Pieces.v1":
+                    block.update({"pooling": ["mean"], "frozen": False} | block)
+
+
+def _start_from(config: Tree, folder: Path) -> None:
+    """Take the saved components' architectures and weights. A head that the data cannot train is kept as it
+    is, with its own copy of the encoder."""
+    saved = spacy.util.load_config(folder / "config.cfg", interpolate=True)
+    components, names = config["components"], saved["nlp"]["pipeline"]
+    if not set(names) & set(components):
+        raise InputError(f"{folder} has none of the components {', '.join(components)}")
+    if ENCODER not in names:
+        raise InputError(f"{folder} has no {ENCODER} to fine-tune")
+    for name in names:
+        block = saved["components"][name]
+        if name in components:
+            components[name] = block
+            merge(config["initialize"], {"components": {name: {"start_from": str(folder)}}})
+            continue
+        components[name] = {"source": str(folder)}
+        if "Listener" in block.get("model", {}).get("tok2vec", {}).get("@architectures", ""):
+            components[name]["replace_listeners"] = ["model.tok2vec"]
+        config["training"].setdefault("frozen_components", []).append(name)
+    for name in sorted(components, key=lambda name: [ENCODER, *_HEADS, *names].index(name)):
+        components[name] = components.pop(name)
+
+
+def _model_folder(model: str | Path) -> Path:
+    folder = Path(model).resolve()
+    if not folder.exists() and spacy.util.is_package(str(model)):
+        folder = next(spacy.util.get_package_path(str(model)).glob("*/config.cfg"), folder / "_").parent
+    if not (folder / "config.cfg").is_file():
+        raise InputError(f"{model} is neither a pipeline's folder nor an installed one")
+    return folder
+
+
+def _paths(paths: Sequence[str | Path]) -> list[str]:
+    return [str(path) if str(path) == "-" else str(Path(path).absolute()) for path in paths]
+
+
+def _nested(name: str, value: Any) -> Tree:
+    for key in reversed(name.split(".")):
+        value = {key: value}
+    return value
+
+
+def _blocks(tree: Mapping[str, Any]) -> Iterator[Tree]:
+    for value in tree.values():
+        if isinstance(value, dict):
+            yield value
+            yield from _blocks(value)

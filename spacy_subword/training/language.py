@@ -1,0 +1,31 @@
+"""Language codes, including those that spaCy has no class for."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import spacy
+from spacy.language import Language
+
+from spacy_subword.errors import InputError
+
+
+def spacy_language(code: str) -> str:
+    """The code of spaCy's class for this language, or else `xx`."""
+    if not re.fullmatch(r"[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,12})*", code):
+        raise InputError(f"{code!r} is not a language code, such as hu, ilo or pt-BR")
+    try:
+        return spacy.util.get_lang_class(code).lang or "xx"
+    except ImportError:
+        return "xx"
+
+
+@spacy.registry.callbacks("spacy_subword.SetLanguage.v1")
+def create_language_setter(code: str) -> Callable[[Language], Language]:
+    """Record the language in the meta, which names the model's package and selects its BPEmb."""
+    return partial(_set_language, code)
+
+
+def _set_language(code: str, nlp: Language) -> Language:
+    nlp.meta["lang"] = code
+    return nlp
