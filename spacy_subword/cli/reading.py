@@ -55,7 +55,7 @@ class Reporter:
         self._last = ""
 
     def __call__(self, line: str) -> None:
-        news = line.partition(": ")[2]
+        news = line.partition(": ")[2] or line
         if news != self._last or news.startswith("left out"):
             print(line, file=sys.stderr)
         self._last = news

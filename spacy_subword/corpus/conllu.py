@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from spacy_subword.corpus.build import Builder
+from spacy_subword.corpus.options import counted
 from spacy_subword.corpus.reshape import space_multiwords, spaces_in
 from spacy_subword.corpus.roles import Roles, choose_roles
 from spacy_subword.corpus.sentence import Multiword, Sentence
@@ -68,7 +69,7 @@ def read_conllu(stream: Stream) -> Iterator[Sentence]:
         if rows.cells:
             yield parser.sentence(rows)
     if empty_nodes:
-        stream.say(f"left out {empty_nodes} empty nodes, which are not words")
+        stream.say(f"left out {counted(empty_nodes, 'empty node')}")
 
 
 class Parser:

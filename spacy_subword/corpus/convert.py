@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy_subword.corpus.options import ReadOptions, Report
+from spacy_subword.corpus.options import ReadOptions, Report, counted
 from spacy_subword.corpus.read import DEFAULTS, CorpusFile, corpus_files
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.stream import suffix
@@ -49,6 +49,6 @@ def convert_corpus(
         lost = [layer for layer in _LAYERS if counts[layer] and layer not in kept]
         lost += ["any dependency trees, comments and other notes"] * bool(counts["conllu"] or counts["spacy"])
         report(
-            f"{target}: wrote {counts['sentences']:,} sentences and {counts['words']:,} words, "
+            f"wrote {counted(counts['sentences'], 'sentence')} and {counted(counts['words'], 'word')}, "
             f"with {', '.join(kept) or 'no annotation'}" + (f"; left out {', '.join(lost)}" if lost else "")
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 from spacy_subword.corpus.build import UNWRITABLE, Builder
 from spacy_subword.corpus.offsets import from_offsets
+from spacy_subword.corpus.options import counted
 from spacy_subword.corpus.reshape import space_multiwords, spaces_in, without_whitespace
 from spacy_subword.corpus.roles import choose_roles, named_role
 from spacy_subword.corpus.sentence import Multiword, Sentence
@@ -43,7 +44,11 @@ def read_jsonl(stream: Stream, *, raw: bool = False) -> Iterator[Sentence | str]
                 lists = lists or _Lists(stream, [(line, record)])
                 sentence = lists.sentence(line, record, text)
                 if sentence.entities is None and text and (has_spans or _spans(record)):
-                    sentence = _with_spans(sentence, record, text, left_out)
+                    words, sentence = sentence.words, _with_spans(sentence, record, text, left_out)
+                    if sentence.words != words:
+                        stream.say_once(
+                            line, "the spans do not fit the words, which are split and lose any tags"
+                        )
             elif text is None and _words(stream, record) is None:
                 raise ValueError(
                     f'no "tokens" or "text" among {list(record)}; name the key with --columns word=KEY'
@@ -63,9 +68,9 @@ def read_jsonl(stream: Stream, *, raw: bool = False) -> Iterator[Sentence | str]
         if sentence.words:
             yield sentence
         else:
-            left_out["empty records"] += 1
+            left_out["empty record"] += 1
     for what, count in left_out.items():
-        stream.say(f"left out {count} {what if count > 1 else what[:-1]}")
+        stream.say(f"left out {counted(count, what)}")
 
 
 def _records(stream: Stream, left_out: Counter[str]) -> Iterator[tuple[int, Record]]:
@@ -91,7 +96,7 @@ def _records(stream: Stream, left_out: Counter[str]) -> Iterator[tuple[int, Reco
         if not isinstance(record, dict):
             raise stream.error(number, "each line must be one whole JSON object")
         if record.get("answer") in ("reject", "ignore"):
-            left_out["rejected records" if record["answer"] == "reject" else "ignored records"] += 1
+            left_out["rejected record" if record["answer"] == "reject" else "ignored record"] += 1
         else:
             yield number, record
 
@@ -131,7 +136,9 @@ class _Lists:
         for length, (_, record) in zip(lengths, sample, strict=True):
             for key, value in record.items():
                 if isinstance(value, list) and value and _is_flat(value):
-                    known = named_role(key) not in (None, "tag") or key.endswith("tags")
+                    known = (
+                        named_role(key) not in (None, "tag") or key.endswith("tags") or is_tag(str(value[0]))
+                    )
                     fits[key] += 1 if known or len(value) == length else -1
         keys = [key for key, count in fits.items() if count >= 0 and key != "spaces"]
         columns = []
@@ -195,7 +202,7 @@ def _entities(record: Record, left_out: Counter[str]) -> list[Span] | None:
     for item in items:
         match item:
             case {"answer": "reject" | "ignore"}:
-                left_out["rejected spans"] += 1
+                left_out["rejected span"] += 1
             case (
                 [int(start), int(end), str(label)]
                 | {"start": int(start), "end": int(end), "label": str(label)}
@@ -226,7 +233,7 @@ def _token_cuts(record: Record) -> list[int] | None:
 
 
 def _with_spans(sentence: Sentence, record: Record, text: str, left_out: Counter[str]) -> Sentence:
-    """Add entities from offsets to listed words. A word that is cut has no other annotation."""
+    """Add entities from offsets to listed words. If that changes the words, other layers no longer fit."""
     if (spans := _entities(record, left_out)) is None:
         return sentence
     cuts = [0]
@@ -238,6 +245,4 @@ def _with_spans(sentence: Sentence, record: Record, text: str, left_out: Counter
     if placed.words == sentence.words:
         sentence.entities = placed.entities
         return sentence
-    if sentence.lemmas or sentence.upos or sentence.xpos or sentence.feats:
-        left_out["sets of word tags that the spans do not fit, in records"] += 1
     return placed

@@ -12,6 +12,10 @@ ROLES = ("word", "lemma", "upos", "xpos", "feats", "ner", "id", "sentence", "mis
 Report = Callable[[str], None]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     #: One of `FORMATS`; by default, what the file's name and first lines show.

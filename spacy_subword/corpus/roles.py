@@ -69,8 +69,8 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
     kinds = [
         kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
     ]
-    if not names and "other" in kinds[1:] and _counts_up(columns[0]):
-        named[0] = "id"
+    if not names and "other" in kinds[1:]:
+        named[0] = _numbering(columns[0])
     free = [i for i, role in enumerate(named) if role is None]
     worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]
     if not worded and "sentence" in named and len(set(columns[named.index("sentence")])) > 1 and not free:
@@ -132,7 +132,7 @@ def kind(cells: Sequence[str]) -> str:
 
     if counts.keys() <= {"-"}:
         return "_"
-    if mostly(is_tag):
+    if mostly(is_tag) or counts["O"] == max(counts.values()) > 1:
         labels = {label[2:] for label in counts if label != "O"}
         return "chunk" if 2 * len(labels & _PHRASES) > len(labels) else "ner"
     if counts.keys() <= UPOS:
@@ -146,10 +146,14 @@ def _bundled(labels: Counter[str]) -> bool:
     return 3 * sum(";" in label.strip(";") for label in labels) >= len(labels)
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
+def _numbering(cells: Sequence[str]) -> str | None:
+    """`id` if the cells count the words of each sentence, `sentence` if they count the sentences."""
     numbers = [int(cell) if cell.isdecimal() and len(cell) < 10 else -2 for cell in cells]
-    steps = sum(b in (0, 1, a + 1) for a, b in pairwise([-2, *numbers]))
-    return numbers[0] in (0, 1) and steps >= 0.75 * len(cells)
+    pairs = list(pairwise(numbers))
+    if all(0 <= a <= b for a, b in pairs) and any(numbers[0] != a == b for a, b in pairs):
+        return "sentence"
+    steps = 1 + sum(b in (numbers[0], a + 1) for a, b in pairs)
+    return "id" if numbers[0] in (0, 1) and steps >= 0.75 * len(cells) else None
 
 
 def _resembles(lemmas: Sequence[str], words: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from spacy_subword.corpus.build import Builder
 from spacy_subword.corpus.labels import UPOS
-from spacy_subword.corpus.roles import Roles, choose_roles, kind, named_role
+from spacy_subword.corpus.roles import Roles, choose_roles, named_role
 from spacy_subword.corpus.rows import Row
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.sentence_rows import is_prose, list_columns, text_column, word_rows
@@ -92,7 +92,7 @@ def _take_header(stream: Stream, head: list[Row]) -> tuple[list[str], list[Row]]
         if (
             is_header(cells)
             or (wanted and wanted <= {cell.casefold() for cell in cells})
-            or _heads_column(cells, below)
+            or (_heads_column(cells, below) and not any(map(is_tag, cells)))
         ):
             if at:
                 stream.say(f"left out the title above line {head[i][0]}")
@@ -104,18 +104,20 @@ def _take_header(stream: Stream, head: list[Row]) -> tuple[list[str], list[Row]]
 
 
 def _heads_column(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has `Text` over texts, or `Word` and a heading of the user's own over tags."""
-    roles = list(map(named_role, cells))
-    return any(
-        (role in ("text", "sentence") and is_prose(column))
-        or (
-            "word" in roles
-            and kind(column) in ("ner", "upos")
-            and kind([cell]) == "other"
-            and "-" not in cell
-        )
-        for cell, role, column in zip(cells, roles, zip(*below, strict=True), strict=False)
-    )
+    """Whether a row has `Text` over texts, or a heading in any language over tags."""
+    for cell, column in zip(cells, zip(*below, strict=True), strict=False):
+        role = named_role(cell)
+        if role in ("text", "sentence") and is_prose(column):
+            return True
+        is_name = role in ("tag", "ner", "upos") or (cell.isalpha() and not cell.isupper() and len(cell) > 2)
+        if (
+            is_name
+            and len(cells) > 1
+            and all(is_tag(tag) or tag in UPOS for tag in column)
+            and len(column) > 1
+        ):
+            return True
+    return False
 
 
 def _used(cells: list[str]) -> int:

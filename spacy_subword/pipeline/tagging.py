@@ -93,7 +93,7 @@ def tag_files(
             words += result.words
             unplaced.update(result.unplaced)
     if unplaced and report:
-        report(f"{target}: left out {', '.join(sorted(unplaced))}, with no column; --to jsonl has them all")
+        report(f"left out {', '.join(sorted(unplaced))}, which the file has no column for; try --to jsonl")
     return words
 
 

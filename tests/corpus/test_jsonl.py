@@ -102,6 +102,7 @@ def test_rejected_and_ignored_records_are_left_out_and_counted(load, news):
         (jsonl({"text": "Bo", "label": [[0, 9, "PER"]]}), "the span 0-9 .PER. holds no word"),
         (jsonl({"text": "Bo", "label": [[0, "2", "PER"]]}), "needs whole numbers"),
         (jsonl({"tokens": ["Bo", "left"], "ner_tags": ["O"]}), "2 words, but 1 values in 'ner_tags'"),
+        (jsonl({"tokens": ["Bo", ""]}), "the word is empty"),
         (jsonl({"tokens": ["\ud800"]}), "broken character"),
         (jsonl({"text": "a\0"}), "NUL"),
         ('{"text": "cut', "one whole JSON object"),
