@@ -1,18 +1,23 @@
 """The tokens of each chunk, worked out when it is first met."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 from spacy_subword.corpus.reshape import Word
-from spacy_subword.pipeline.splitter import TOKEN
+from spacy_subword.pipeline.splitter import TOKEN, WORD
+from spacy_subword.pipeline.splitter_doubts import LONG_RUN
 from spacy_subword.pipeline.splitter_file import Learnt
+from spacy_subword.pipeline.splitter_memo import Memo
 from spacy_subword.pipeline.splitter_rules import Rules
-from spacy_subword.text.chunks import normalize, original_offsets
+from spacy_subword.text.chunks import PUNCTUATION, fold, normalize, original_offsets
 
 #: A chunk's entries for `doc._.multiwords` and `doc._.contractions`, counted from its first word.
 Notes = tuple[list[tuple[int, int, str]], list[tuple[int, Sequence[Word]]]]
-#: Words, whether a space follows each, and any notes. No hash is kept: a memory zone can end its life.
-Tokens = tuple[tuple[str, ...], tuple[bool, ...], Notes | None]
+#: Words, whether a space follows each, and any notes.
+Tokens = tuple[tuple[Any, ...], tuple[bool, ...], Notes | None]
+#: The words before and after a plain word in its chunk, and the spaces of all.
+_Frame = tuple[tuple[Any, ...], tuple[Any, ...], tuple[bool, ...]]
 
 MOST_CHUNKS = 50_000
 _LONGEST_KEPT = 80
@@ -20,31 +25,63 @@ _SPACED, _UNSPACED = (True,), (False,)
 
 
 class ChunkCache(dict[str, Tokens]):
-    """Maps what `text.chunks.split` gives to tokens. It starts afresh when it is full."""
+    """Maps what `text.chunks.split` gives to tokens. It starts afresh when it is full.
 
-    def __init__(self, rules: Rules, learnt: Learnt, special_cases: dict[str, list[str]]) -> None:
+    It holds each word as `store` returns it.
+    """
+
+    def __init__(
+        self, rules: Rules, learnt: Learnt, special_cases: dict[str, list[str]], store: Callable[[str], Any]
+    ) -> None:
         self._rules, self._splitter, self._contractions = rules, learnt.splitter, learnt.contractions
-        self._special_cases = special_cases
+        self._special_cases, self._store = special_cases, store
+        self._in_core = learnt.splitter.doubts.in_core
+        odd = *rules.odd_words, *learnt.contractions, *(text.strip(PUNCTUATION) for text in special_cases)
+        self._odd = set(map(fold, odd))
+        self._frames = Memo(self._frame)
 
     def __missing__(self, key: str) -> Tokens:
-        tokens: Tokens
-        if chunk := key.rstrip():
-            gap = len(key) - len(chunk)
-            last = _SPACED if gap else _UNSPACED
-            cuts = self._cuts(chunk, gap == 2)
-            if cuts or self._contractions:
-                edges = [0, *sorted(cuts), len(chunk)]
-                words = tuple([chunk[start:end] for start, end in pairwise(edges)])
-                tokens = words, _UNSPACED * len(cuts) + last, self._notes(words, edges, cuts)
-            else:
-                tokens = (chunk,), last, None
-        else:
-            tokens = (key,), _UNSPACED, None
-        if len(key) <= _LONGEST_KEPT:
-            if len(self) >= MOST_CHUNKS:
-                self.clear()
-            self[key] = tokens
-        return tokens
+        if len(key) > _LONGEST_KEPT:
+            return self._tokens(key)
+        if len(self) >= MOST_CHUNKS:
+            self.clear()
+        # Most new chunks are a plain word, whose case and length settle what becomes of its punctuation.
+        word = key.strip(PUNCTUATION)
+        if (size := len(word)) > 2 and word.isalpha() and word[1:].islower():
+            folded = fold(word)
+            if folded not in self._odd and not self._in_core(folded):
+                before, _, after = key.partition(word)
+                if frame := self._frames[
+                    before, word.islower(), size if size < LONG_RUN else LONG_RUN, after
+                ]:
+                    tokens = self[key] = (*frame[0], self._store(word), *frame[1]), frame[2], None
+                    return tokens
+        return self.setdefault(key, self._tokens(key))
+
+    def _frame(self, setting: tuple[str, bool, int, str]) -> _Frame | None:
+        """What any plain word gets in this setting; `None` if that depends on the word."""
+        before, lower, size, after = setting
+        word = "q" * size if lower else "Q".ljust(size, "q")
+        key = before + word + after
+        chunk = key.rstrip()
+        if self._rules.segments or self._splitter.offsets(chunk, key.endswith("  "), self._rules.cuts(chunk)):
+            return None
+        words, spaces, _ = self._tokens(key)
+        if (stored := self._store(word)) not in words:
+            return None
+        at = words.index(stored)
+        return words[:at], words[at + 1 :], spaces
+
+    def _tokens(self, key: str) -> Tokens:
+        chunk = key.rstrip() or key
+        gap = len(key) - len(chunk)
+        last = _SPACED if gap else _UNSPACED
+        cuts = {} if chunk.isspace() else self._cuts(chunk, gap == 2)
+        if not cuts and not self._contractions:
+            return (self._store(chunk),), last, None
+        edges = [0, *sorted(cuts), len(chunk)]
+        words = [chunk[start:end] for start, end in pairwise(edges)]
+        return tuple(map(self._store, words)), _UNSPACED * len(cuts) + last, self._notes(words, edges, cuts)
 
     def _cuts(self, chunk: str, runs_on: bool) -> dict[int, int]:
         if " " in chunk:
@@ -79,8 +116,8 @@ class ChunkCache(dict[str, Tokens]):
                     if 0 < at < len(chunk):
                         cuts[at] = TOKEN
 
-    def _notes(self, words: tuple[str, ...], edges: list[int], cuts: dict[int, int]) -> Notes | None:
-        if not self._contractions and max(cuts.values()) == TOKEN:
+    def _notes(self, words: list[str], edges: list[int], cuts: dict[int, int]) -> Notes | None:
+        if not self._contractions and WORD not in cuts.values():
             return None
         multiwords, contractions = [], []
         starts = [i for i, at in enumerate(edges) if cuts.get(at, TOKEN) == TOKEN]

@@ -8,6 +8,7 @@ from typing import Any
 from spacy_subword.corpus.reshape import Word
 from spacy_subword.errors import InputError
 from spacy_subword.pipeline.splitter import NONE, TOKEN, WORD, Splitter
+from spacy_subword.pipeline.splitter_doubts import Doubts
 
 _FORMAT = "spacy-subword tokenizer"
 #: Raised whenever the layout or the meaning of a feature changes.
@@ -26,10 +27,11 @@ class Learnt:
 def dump(learnt: Learnt | None, special_cases: dict[str, list[str]]) -> bytes:
     data: dict[str, Any] = {"format": _FORMAT, "version": _VERSION, "special_cases": special_cases}
     data["learnt"] = learnt and {
-        "doubtful": sorted(learnt.splitter.doubtful),
-        "heads": sorted(learnt.splitter.heads),
-        "tails": sorted(learnt.splitter.tails),
-        "unspaced": learnt.splitter.unspaced,
+        "edges": sorted(learnt.splitter.doubts.edges),
+        "beginnings": learnt.splitter.doubts.beginnings,
+        "endings": learnt.splitter.doubts.endings,
+        "exceptions": learnt.splitter.doubts.exceptions,
+        "unspaced": learnt.splitter.doubts.unspaced,
         "answers": learnt.splitter.answers,
         "tags": learnt.splitter.tags,
         "features": list(learnt.splitter.weights),
@@ -63,15 +65,12 @@ def parse(content: bytes, source: str) -> tuple[Learnt | None, dict[str, list[st
 def _learnt(data: dict[str, Any]) -> Learnt:
     _require(set(data["answers"].values()) <= {NONE, TOKEN, WORD})
     weights = map(complex, data["token_weights"], data["word_weights"])
-    splitter = Splitter(
-        _strings(data["doubtful"]),
-        _strings(data["heads"]),
-        _strings(data["tails"]),
-        bool(data["unspaced"]),
-        data["answers"],
-        dict(data["tags"]),
-        dict(zip(data["features"], weights, strict=True)),
-    )
+    affixes = data["beginnings"], data["endings"]
+    _require(all(type(n) is int and n > 0 for side in affixes for sizes in side.values() for n in sizes))
+    _require(all(type(at) is int for offsets in data["exceptions"].values() for at in offsets))
+    doubts = Doubts(_strings(data["edges"]), *affixes, data["exceptions"], bool(data["unspaced"]))
+    named_weights = dict(zip(data["features"], weights, strict=True))
+    splitter = Splitter(doubts, data["answers"], dict(data["tags"]), named_weights)
     contractions: dict[str, Sequence[Word]] = {}
     for form, parts in data["contractions"].items():
         _require(bool(parts) and all(len(part) == 5 and _strings(part[:1]) for part in parts))

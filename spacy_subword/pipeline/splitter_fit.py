@@ -1,7 +1,8 @@
 """Fitting the splitter to the way a corpus divides its text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +14,7 @@ from spacy_subword.corpus.reshape import Word, spells, surface
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.pipeline.splitter import NONE, RULE_PRIOR, TOKEN, WORD, Chunk, Splitter
 from spacy_subword.pipeline.splitter_rules import Rules
+from spacy_subword.pipeline.splitter_survey import Case, survey
 from spacy_subword.text.chunks import fold, normalize, runs_on
 
 _Key = TypeVar("_Key")
@@ -21,11 +23,9 @@ _Value = TypeVar("_Value", bound=Hashable)
 _MOST_ROWS = 100_000
 _L2 = 0.5
 _SMALLEST_WEIGHT = 0.02
-#: The share of offsets between letters that must be cuts for the script to count as unspaced.
-_UNSPACED = 0.2
+_MOST_WEIGHTS = 60_000
 #: How much a sentence's last word counts as a case of careless lower case after a full stop.
 _CARELESS = 0.05
-_CUT_WEIGHT = 1.5
 
 
 class _Gold(NamedTuple):
@@ -35,12 +35,6 @@ class _Gold(NamedTuple):
     runs_on: bool
     cuts: tuple[tuple[int, int], ...]
     tags: tuple[tuple[str, str], ...]
-
-
-class _Case(NamedTuple):
-    chunk: Chunk
-    cuts: dict[int, int]
-    times: float
 
 
 def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
@@ -54,36 +48,32 @@ def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
     for gold, count in golds.items():
         ruled = rules.cuts(gold.text)
         chunk, cuts = Chunk(gold.text, gold.runs_on, ruled), dict(gold.cuts)
-        cases.append(_Case(chunk, cuts, count))
+        cases.append(Case(chunk, cuts, count))
         if not gold.runs_on and gold.text[-1] == "." and len(gold.text) - 1 in cuts:
-            cases.append(_Case(Chunk(gold.text, True, ruled), cuts, _CARELESS * count))
+            cases.append(Case(Chunk(gold.text, True, ruled), cuts, _CARELESS * count))
         for word, tag in gold.tags:
             tags[word][tag] += count
-            sources[word].add(_core(chunk))
+            sources[word].add(chunk.core)
 
-    splitter = _find_doubts(cases)
-    answers: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
-    sites = []
-    for case in cases:
-        for at in sorted(splitter.candidates(case.chunk)):
-            answers[case.chunk.site(at)][case.cuts.get(at, NONE)] += case.times
-            sites.append((case, at))
+    splitter = Splitter(survey(cases))
+    sites = [(case, at) for case in cases for at in _offsets(splitter, case.chunk)]
+    if not splitter.doubts.unspaced:  # there, a site is most of a sentence and never comes again
+        splitter.doubts.exceptions = _exceptions(splitter, cases)
+        splitter.answers = _answers(splitter, cases)
     if not sites:
         return splitter
     splitter.tags = _commonest(tags)
-    if not splitter.unspaced:  # there, a site is most of a sentence and never comes again
-        splitter.answers = _commonest(answers)
+
+    def tag_without(core: str, word: str) -> str | None:
+        """The weights only ever judge new words, so they must not lean on what only this one has taught."""
+        return None if sources.get(word) == {core} else splitter.tags.get(word)
 
     rows, labels, ruled_sites, importance = [], [], [], []
     for (chunk, cuts, times), at in sites[:_MOST_ROWS]:
-        # The model only ever judges new words, so it must not know what only this word has taught.
-        def tag_of(word: str, own: set[str] = {_core(chunk)}) -> str | None:  # noqa: B006, B008
-            return None if sources.get(word) == own else splitter.tags.get(word)
-
-        rows.append(chunk.features(at, tag_of))
+        rows.append(chunk.features(at, partial(tag_without, chunk.core)))
         labels.append(cuts.get(at, NONE))
         ruled_sites.append(at in chunk.ruled)
-        importance.append(min(times, 1) * (_CUT_WEIGHT if labels[-1] == WORD else 1))
+        importance.append(min(times, 1))
     splitter.weights = _regress(rows, np.array(labels), np.array(ruled_sites), np.array(importance))
     return splitter
 
@@ -125,32 +115,31 @@ def _chunks(sentence: Sentence) -> Iterator[_Gold]:
         start = end
 
 
-def _core(chunk: Chunk) -> str:
-    return chunk.folded[chunk.start : chunk.end]
+def _offsets(splitter: Splitter, chunk: Chunk) -> list[int]:
+    return sorted(set(splitter.offsets(chunk.text, chunk.runs_on, sorted(chunk.ruled))))
 
 
-def _find_doubts(cases: Iterable[_Case]) -> Splitter:
-    """A splitter that knows where to look, but not yet what to say."""
-    doubtful: set[str] = set()
-    inner: set[tuple[str, str]] = set()
-    n_offsets, n_cuts = 0.0, 0.0
+def _exceptions(splitter: Splitter, cases: Sequence[Case]) -> dict[str, list[int]]:
+    """The rules' errors that no affix explains, so that a known word is looked up in any punctuation."""
+    missed: defaultdict[str, set[int]] = defaultdict(set)
+    for case in cases:
+        if errors := case.errors():
+            core, start = case.chunk.core, case.chunk.start
+            missed[core] |= {at - start for at in errors}.difference(splitter.doubts.in_core(core))
+    return {core: sorted(offsets) for core, offsets in missed.items() if offsets}
+
+
+def _answers(splitter: Splitter, cases: Sequence[Case]) -> dict[str, int]:
+    counts: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     for chunk, cuts, times in cases:
-        edges = chunk.edges()
-        doubtful.update(
-            chunk.kind(at) for at in edges if cuts.get(at) != (TOKEN if at in chunk.ruled else None)
-        )
-        inner.update(chunk.sides(at) for at in cuts if at not in edges)
-        n_offsets += times * (len(chunk.text) - 1)
-        n_cuts += times * sum(chunk.kind(at)[:2] == "aa" and cuts[at] == TOKEN for at in cuts)
-    if n_cuts > _UNSPACED * n_offsets:
-        return Splitter(unspaced=True)
-    # Of the two sides of a cut, the affix is the one that has more partners.
-    heads, tails = Counter(head for head, _ in inner), Counter(tail for _, tail in inner)
-    return Splitter(
-        doubtful,
-        {head for head, tail in inner if heads[head] > tails[tail]},
-        {tail for head, tail in inner if heads[head] <= tails[tail]},
-    )
+        for at in _offsets(splitter, chunk):
+            counts[chunk.site(at)][cuts.get(at, NONE)] += times
+    answers = _commonest(counts)
+    for chunk, _, _ in cases:  # an abbreviation is one whatever follows it, unlike an ordinal
+        last = len(chunk.text) - 1
+        if chunk.classes.endswith(("a.", "A.")) and answers.get(chunk.site(last)) == NONE:
+            answers.setdefault(Chunk(chunk.text, not chunk.runs_on, []).site(last), NONE)
+    return answers
 
 
 def _commonest(counts: Mapping[_Key, Mapping[_Value, float]]) -> dict[_Key, _Value]:
@@ -177,5 +166,6 @@ def _regress(
 
     options = {"maxiter": 60, "maxcor": 5}
     fitted = minimize(loss, np.zeros(2 * len(index)), jac=True, method="L-BFGS-B", options=options).x
-    weights = (complex(*pair) for pair in fitted.reshape(-1, 2).round(3).tolist())
-    return {name: w for name, w in zip(index, weights, strict=True) if abs(w) >= _SMALLEST_WEIGHT}
+    weights = [complex(*pair) for pair in fitted.reshape(-1, 2).round(3).tolist()]
+    largest = sorted(zip(index, weights, strict=True), key=lambda item: -abs(item[1]))[:_MOST_WEIGHTS]
+    return {name: weight for name, weight in largest if abs(weight) >= _SMALLEST_WEIGHT}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from itertools import accumulate
+from string import ascii_lowercase, ascii_uppercase, digits
 
 import spacy
 from spacy.language import Language
@@ -10,18 +11,21 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from spacy_subword.errors import InputError
-from spacy_subword.text.chunks import classes
+from spacy_subword.pipeline.splitter_memo import Memo
+from spacy_subword.text.chunks import PUNCTUATION, classes
 
 #: What spaCy's tokenizers import, for the languages that have no rules.
 _PACKAGES = {"ja": "sudachipy sudachidict_core", "th": "pythainlp", "vi": "pyvi"}
 #: spaCy's rules take quadratic time, so they see only the two ends of a chunk longer than this.
-_LONGEST = 160
+LONGEST_CHUNK = 160
 _END = 16
 #: A segmenter is given this many characters at a time.
 _WINDOW = 4000
-_MOST_PATTERNS = 5000
-_PUNCTUATED_WORD = re.compile(r"""([("“„«\[]?)([aA]{3,})([.,;:!?)"”»\]]{0,3})""").fullmatch
-_LETTERS = re.compile("[aA]{3,}").finditer
+_RUNS = re.compile(r"[^\W\d_]{3,}|[0-9]{2,}")
+_AFFIX_RULES = "prefix_search", "suffix_search", "infix_finditer"
+_MASK = bytes.maketrans(
+    (ascii_lowercase + ascii_uppercase + digits).encode(), b"q" * 26 + b"Q" * 26 + b"1" * 10
+)
 
 
 def stock_tokenizer(nlp: Language) -> Callable[[str], Doc]:
@@ -43,31 +47,39 @@ class Rules:
         self.stock = stock
         #: Whether it is a word segmenter, such as SudachiPy, instead of affix rules.
         self.segments = not isinstance(stock, Tokenizer)
-        special = " ".join(getattr(stock, "rules", None) or ())
-        self._special = {special[m.start() : m.end()] for m in _LETTERS(classes(special))}
-        self._special.update(special.split())
-        self._patterns: dict[str, list[int]] = {}
+        self._special = set(getattr(stock, "rules", None) or ())
+        self._token_match = getattr(stock, "token_match", None)
+        regexes = (getattr(getattr(stock, name, None), "__self__", None) for name in _AFFIX_RULES)
+        spelt = _RUNS.findall(" ".join(getattr(regex, "pattern", "") for regex in regexes))
+        #: The runs of letters or digits that some rule spells out.
+        self._named = {*spelt, *_RUNS.findall(" ".join(self._special))}
+        #: Those that matter with nothing but punctuation beside them.
+        self.odd_words = {*spelt, *(text.strip(PUNCTUATION) for text in self._special)}
+        self._stand_ins = Memo(self._run)
 
     def cuts(self, chunk: str) -> list[int]:
         if self.segments:
             windows = range(0, len(chunk), _WINDOW)
             return [at + cut for at in windows for cut in (0, *self._run(chunk[at : at + _WINDOW]))][1:]
-        if chunk.isalpha() and chunk not in self._special:
+        if (
+            chunk.isalpha() or (not chunk.isascii() and classes(chunk).isalpha())
+        ) and chunk not in self._special:
             return []
-        if (match := _PUNCTUATED_WORD(classes(chunk))) is not None:
-            start, end = match.span(2)
-            if chunk[start:end] not in self._special:
-                # The rules look no further into a word than its last letter and the case of the one before.
-                pattern = chunk[:start] + ("QQ" if chunk[end - 2].isupper() else "qq") + chunk[end - 1 :]
-                if (cuts := self._patterns.get(pattern)) is None:
-                    if len(self._patterns) >= _MOST_PATTERNS:
-                        self._patterns.clear()
-                    cuts = self._patterns[pattern] = self._run(pattern)
-                return [cut if cut <= start else cut + end - start - 3 for cut in cuts]
-        if len(chunk) > _LONGEST:
+        if len(chunk) > LONGEST_CHUNK:
             cuts = self._run(chunk[:_END] + chunk[-_END:])
             return [cut if cut < _END else cut + len(chunk) - 2 * _END for cut in cuts]
-        return self._run(chunk)
+        if self._token_match and chunk not in self._special and self._token_match(chunk):
+            return []
+        # The rules see only the case of a word that they do not name, so one stand-in answers for many.
+        return self._stand_ins[_RUNS.sub(self._mask, chunk)]
+
+    def _mask(self, match: re.Match[str]) -> str:
+        run = match[0]
+        if run in self._named:
+            return run
+        if run.isascii():
+            return run.encode().translate(_MASK).decode()
+        return classes(run).encode().translate(_MASK).decode() if run[-1].islower() else run
 
     def _run(self, chunk: str) -> list[int]:
         ends = accumulate(self.stock(chunk).to_array("LENGTH").tolist())

@@ -45,14 +45,15 @@ class Tokenizer:
         self._use(None, {})
 
     def __call__(self, text: str) -> Doc:
-        if self._cache is None:
+        if self._caches is None:
             return self._rules.stock(text)
         chunks = split(text)
         if not chunks:
             return Doc(self.vocab)
         if self._phrases is not None:
             chunks = self._phrases.join(chunks)
-        words, spaces, notes = zip(*map(self._cache.__getitem__, chunks), strict=True)
+        cache = self._caches[self.vocab.in_memory_zone]  # type: ignore[attr-defined]
+        words, spaces, notes = zip(*map(cache.__getitem__, chunks), strict=True)
         doc = Doc(self.vocab, list(_flatten(words)), list(_flatten(spaces)))
         if any(notes):
             noted = list(compress(zip(accumulate(map(len, words), initial=0), notes, strict=False), notes))
@@ -71,8 +72,13 @@ class Tokenizer:
         *,
         nlp: Language | None = None,
         max_words: int = 250_000,
+        pkuseg_model: None = None,
+        pkuseg_user_dict: str | None = None,
     ) -> None:
-        """Fit afresh to the first `max_words` words of the reference Docs that record their spacing."""
+        """Fit afresh to the first `max_words` words of the reference Docs that record their spacing.
+
+        The `pkuseg` settings are in spaCy's default config for Chinese, and are not used.
+        """
         from spacy_subword.pipeline.splitter_fit import fit_contractions, fit_splitter  # scipy loads slowly
 
         sentences: list[Sentence] = []
@@ -83,9 +89,9 @@ class Tokenizer:
                 max_words -= len(doc)
                 if max_words <= 0:
                     break
-        learnt = None
-        if sentences or not self._rules.segments:
-            phrases = find_phrases(sentence.words for sentence in sentences)
+        learnt, phrases = None, find_phrases(sentence.words for sentence in sentences)
+        # A segmenter is left alone if nothing teaches better, or if it has to join words across spaces.
+        if not self._rules.segments or (sentences and not phrases):
             learnt = Learnt(fit_splitter(sentences, self._rules), fit_contractions(sentences), phrases)
         self._use(learnt, self._special_cases)
 
@@ -128,5 +134,7 @@ class Tokenizer:
     def _use(self, learnt: Learnt | None, special_cases: dict[str, list[str]]) -> None:
         self._learnt, self._special_cases = learnt, special_cases
         self._phrases = Phrases(learnt.phrases) if learnt and learnt.phrases else None
-        plain = learnt is None and not special_cases
-        self._cache = None if plain else ChunkCache(self._rules, learnt or Learnt(), special_cases)
+        # A Doc is built faster from hashes than from strings, but a memory zone frees its hashes as it ends.
+        stores: list[Callable[[str], Any]] = [self.vocab.strings.add, str]
+        caches = [ChunkCache(self._rules, learnt or Learnt(), special_cases, store) for store in stores]
+        self._caches = caches if learnt or special_cases else None

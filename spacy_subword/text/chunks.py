@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+#: What usually stands around a word.
+PUNCTUATION = ' .,;:!?()[]"“”„«»'
+
 _CHUNKS = re.compile(r"\S+ ?|\s+").findall
 _INNER_STOPS = re.compile(r"\. (?=[^\sA-Z])").finditer
 _LONGEST_NORMALIZED = 200
@@ -31,16 +34,20 @@ def split(text: str) -> list[str]:
 
     A chunk that `runs_on` gets a second space, which is not in the text.
     """
-    if ". " not in text:
-        return _CHUNKS(text)
     chunks, start = [], 0
-    for stop in _INNER_STOPS(text):
+    for stop in _INNER_STOPS(text) if ". " in text else ():
         end = stop.end()
         if runs_on(".", text[end]):
-            chunks += _CHUNKS(text, start, end)
+            chunks += _split(text[start:end])
             chunks[-1] += " "
             start = end
-    return chunks + _CHUNKS(text, start)
+    return chunks + _split(text[start:]) if start else _split(text)
+
+
+def _split(text: str) -> list[str]:
+    if text.isprintable() and "  " not in text and not text.startswith(" "):  # only spaces between chunks
+        return text.replace(" ", " \n").splitlines()
+    return _CHUNKS(text)
 
 
 def runs_on(chunk: str, following: str) -> bool:

@@ -1,6 +1,7 @@
 """Faster equivalents of the functions that spaCy calls for each new word, to fill in its `Lexeme`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +14,19 @@ _PUNCTUATION = [*"()[]{}<>\"'`«»‘’‚‛“”„‟‹›❮❯", "''", "
 
 def faster(getter: Callable[[str], Any]) -> Callable[[str], Any]:
     """A function with the same values as one of spaCy's defaults; any other function as it is."""
+    if isinstance(getter, partial) and getter.func is stock.is_stop:
+        return partial(_is_stop, getter.keywords["stops"])  # keyword arguments make a call slow
+    if isinstance(getter, partial) and getter.func is stock.get_lang:
+        return partial(_constant, getter.keywords["lang"])
     return _FASTER.get(getter, getter)
+
+
+def _is_stop(stops: Container[str], text: str) -> bool:
+    return text.lower() in stops
+
+
+def _constant(value: str, text: str) -> str:
+    return value
 
 
 def _is_punct(text: str) -> bool:
@@ -37,8 +50,8 @@ def _like_num(text: str) -> bool:
 
 
 def _word_shape(text: str) -> str:
-    if 4 < len(text) < 100 and text.isalpha() and text[1:].islower():
-        return "Xxxxx" if text[0].isupper() else "xxxx"
+    if len(text) < 100 and text.isalpha() and text[1:].islower():
+        return "X" + "xxxx"[: len(text) - 1] if text[0].isupper() else "xxxx"[: len(text)]
     return stock.word_shape(text)
 
 
