@@ -13,6 +13,12 @@ from spacy_subword.vectors.segmenter import learn_segmenter, segmenter_from_byte
 _LEARNT_SIZE = 2_000
 
 
+def quantize(vectors: Tensor) -> dict[str, Tensor]:
+    """int8 `codes`, which give back the vectors when multiplied by a column of `scales`."""
+    scales = vectors.abs().amax(dim=1, keepdim=True).clamp(min=1e-6) / 127
+    return {"codes": (vectors / scales).round_().to(torch.int8), "scales": scales}
+
+
 class PieceTable(Part):
     """A frozen table is kept in int8, with a scale a row. A pretrained one that trains is updated lazily."""
 
@@ -39,8 +45,7 @@ class PieceTable(Part):
         vectors *= 0.5 / vectors.std().clamp(min=1e-6)  # one scale, whatever made the table
         if not self.frozen:
             return {"embedding.weight": vectors}
-        scales = vectors.abs().amax(dim=1, keepdim=True).clamp(min=1e-6) / 127
-        return {"codes": (vectors / scales).round().to(torch.int8), "scales": scales}
+        return quantize(vectors)
 
     def build(self) -> None:
         self.segmenter = segmenter_from_bytes(self.data["segmenter"])

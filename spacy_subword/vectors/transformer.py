@@ -44,17 +44,16 @@ def _download(name: str) -> Path:
         ) from error
 
 
-def _pretrained(loader: str, source: str) -> Any:
+def pretrained(loader: str, source: str, **options: Any) -> Any:
     """Go through `transformers`, for the models whose files have another layout."""
     auto = getattr(require("transformers", "transformers"), loader)
     try:
-        return auto.from_pretrained(source, trust_remote_code=False)
+        return auto.from_pretrained(source, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load {source}: {error}") from error
 
 
 def _read_tokenizer(source: str, folder: Path) -> Json:
-    """The tokenizer's description in its current form, set to take one word at a time."""
     backend: Any
     if (folder / _TOKENIZER).is_file():
         from tokenizers import Tokenizer
@@ -64,7 +63,17 @@ def _read_tokenizer(source: str, folder: Path) -> Json:
         except ValueError as error:
             raise InputError(f"cannot read {folder / _TOKENIZER}: {error}") from error
     else:
-        backend = getattr(_pretrained("AutoTokenizer", source), "backend_tokenizer", None)
+        backend = getattr(pretrained("AutoTokenizer", source), "backend_tokenizer", None)
+    return _word_by_word(source, backend)
+
+
+def word_segmenter(source: str, backend: Any) -> TransformerSegmenter:
+    """A `tokenizers.Tokenizer` with its whole vocabulary, set to take one word at a time."""
+    return _segmenter(_word_by_word(source, backend))
+
+
+def _word_by_word(source: str, backend: Any) -> Json:
+    """The tokenizer's description in its current form, set to take one word at a time."""
     tokenizer = json.loads(backend.to_str()) if backend else None
     if not tokenizer or tokenizer["model"]["type"] not in ("Unigram", "WordPiece", "BPE"):
         raise InputError(f"{source} has no Unigram, WordPiece or BPE tokenizer, so it gives no subword table")
@@ -157,7 +166,7 @@ def _read_rows(source: str, folder: Path, rows: list[int]) -> Vectors:
         except SafetensorError as error:
             raise InputError(f"cannot read {folder / _WEIGHTS}: {error}") from error
     if matrix is None:
-        matrix = _pretrained("AutoModel", source).get_input_embeddings().weight.detach()
+        matrix = pretrained("AutoModel", source).get_input_embeddings().weight.detach()
     if max(rows) >= len(matrix):
         raise InputError(f"the tokenizer of {source} has more pieces than the model has embeddings")
     return matrix[rows].float().numpy()
