@@ -38,7 +38,7 @@ from spacy_subword.text.scripts import (
     make_script,
     shortest_edit,
 )
-from spacy_subword.text.words import is_literal
+from spacy_subword.text.words import is_literal, spelt_like
 
 _CACHED_WORDS = 65_536
 #: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
@@ -148,7 +148,7 @@ class ScriptLemmatizer(Head):
             if (lemma := lemmas.get(script)) is None:
                 lemma = apply_script(form, self.edits.all[script >> 2], script & 3)
                 if not form.isascii():
-                    lemma = _spelt_like(tokens.text([tokens.distinct[0][n]])[0], form, lemma)
+                    lemma = spelt_like(tokens.text([tokens.distinct[0][n]])[0], form, lemma)
                 lemmas[script] = lemma
             names.append(lemma)
         return {"lemma": Labels(names, ids, sure if confidence else None)}
@@ -234,13 +234,6 @@ class _Always(dict[int, str]):
 
 def _nfc(text: str) -> str:
     return normalize("NFC", text)
-
-
-def _spelt_like(text: str, form: str, lemma: str) -> str:
-    """The lemma in the Unicode form of the text that it comes from."""
-    if text == form:
-        return lemma
-    return text if lemma == form else normalize("NFD", lemma) if text == normalize("NFD", text) else lemma
 
 
 def _right_scripts(edits: Edits, form: str, lemma: str) -> tuple[list[int], list[int]]:

@@ -36,3 +36,12 @@ def _kind(char: str) -> str:
 def is_literal(word: str) -> bool:
     """Whether the word is a URL, an e-mail address or a number, which have no inflection."""
     return not word.isalpha() and _LITERAL.fullmatch(word) is not None
+
+
+def spelt_like(text: str, form: str, lemma: str) -> str:
+    """The lemma of `form`, which is `text` in NFC, in the Unicode form of that text."""
+    if text == form:
+        return lemma
+    if lemma == form:
+        return text
+    return unicodedata.normalize("NFD", lemma) if unicodedata.is_normalized("NFD", text) else lemma
