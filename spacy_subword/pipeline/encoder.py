@@ -50,7 +50,9 @@ class SubwordEncoder(Component, Tok2Vec):
                 listener.set_dim("nO", self.model.get_dim("nO"), force=True)
 
     def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
-        self._settle()
+        # An annotating encoder predicts between its forward pass and its listeners': keep that update.
+        if self._update is not None and self._update.gradients is not None:
+            self._settle()
         return self.model.predict(list(docs))
 
     def set_annotations(self, docs: Sequence[Doc], tokvecses: Sequence[Floats2d]) -> None:
