@@ -59,7 +59,7 @@ def learn_vectors(
     return Table(segmenter, vectors, "bpemb")
 
 
-def _word_pattern() -> re.Pattern[str]:
+def word_pattern() -> re.Pattern[str]:
     """Punctuation at a word's edges comes off it, as it will in the tokenized text that a model gets."""
     marks = re.escape("".join(c for c in map(chr, range(1 << 16)) if unicodedata.category(c)[0] == "P"))
     return re.compile(rf"[^\s{marks}]+(?:[{marks}][^\s{marks}]+)*|[{marks}]")
@@ -68,7 +68,7 @@ def _word_pattern() -> re.Pattern[str]:
 def _deal(texts: Iterable[str], shards: list[Path]) -> Counter[str]:
     """Count the words, and deal the texts out, so that languages given in turn are learnt together."""
     counts: Counter[str] = Counter()
-    pattern = _word_pattern()
+    pattern = word_pattern()
     with ExitStack() as stack:
         files = [stack.enter_context(shard.open("w", encoding="utf-8", errors="replace")) for shard in shards]
         for i, text in enumerate(texts):
