@@ -108,7 +108,9 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
     for name, value in recipe.overrides.items():
         if name.partition(".")[0] in _PRESET_KEYS:
             merge(preset, _nested(name, value))
-    if layers := preset.get("encoder", {}).get("layers"):
+    if "needs_vectors" in preset and recipe.vectors is None and recipe.start_from is None:
+        raise InputError(f"the preset {recipe.preset} needs --vectors: {preset['needs_vectors']}")
+    if isinstance(layers := preset.get("encoder", {}).get("layers"), dict):
         if facts.capitalized < preset.get("someshape", 0):
             layers["shape"] = None
         del preset["encoder"]["layers"]
