@@ -84,11 +84,15 @@ class Hidden(Part):
 def log_likelihood(scores: Tensor, right: Tensor, smoothing: float = 0.0) -> Tensor:
     """Minus the log of the total probability of each row's `right` classes. A row with none counts 0."""
     log_probs = scores.float().log_softmax(dim=1)
-    losses = -log_probs.masked_fill(~right, IMPOSSIBLE).logsumexp(dim=1)
-    if smoothing:
-        possible = log_probs > IMPOSSIBLE / 2
-        losses = losses.lerp(-(log_probs * possible).sum(dim=1) / possible.sum(dim=1), smoothing)
-    return (losses * right.any(dim=1)).sum()
+    cells = right.flatten().nonzero()[:, 0]
+    rows, picked = cells // scores.shape[1], log_probs.flatten().index_select(0, cells)
+    peaks = picked.new_zeros(len(scores)).scatter_reduce(0, rows, picked.detach(), "amax", include_self=False)
+    totals = torch.zeros_like(peaks).index_add(0, rows, (picked - peaks[rows]).exp())
+    scored = totals > 0
+    losses = -peaks - (totals + ~scored).log()
+    if smoothing:  # the floor leaves impossible classes out
+        losses = losses.lerp(-log_probs.clamp(min=-50).mean(dim=1), smoothing)
+    return (losses * scored).sum()
 
 
 class Heads(Part):

@@ -55,9 +55,11 @@ class Part(nn.Module):
     def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
         if not self.training or not self.drop:
             return x
-        rate = self.drop * scale
-        # On a CPU this is several times faster than torch's own dropout, which draws through `bernoulli_`.
-        return x * torch.rand(x.shape, device=x.device).ge_(rate).div_(1 - rate).to(x.dtype)
+        # Drawing one byte a value is many times faster on a CPU than torch's own dropout.
+        cut = min(round(256 * self.drop * scale), 255)
+        bits = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device).random_(-(2**63), None)
+        kept = bits.view(torch.uint8)[: x.numel()].view(x.shape).ge_(cut)
+        return x * kept.to(x.dtype).mul_(256 / (256 - cut))
 
 
 def parts(root: nn.Module) -> Iterator[tuple[str, Part]]:
