@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from spacy_subword.errors import InputError
 from spacy_subword.layers.gold import Corpus
 from spacy_subword.layers.optimizer import TorchOptimizer
-from spacy_subword.layers.part import Part, parts
+from spacy_subword.layers.part import CPU, Part, parts
 
 #: Raise this when saved data or weights change meaning, and migrate the older format in `from_bytes`.
 FORMAT = 1
@@ -58,8 +58,8 @@ class Bridge(Shim):
         if not self.is_built:
             raise ValueError("this spacy-subword model is not trained: call nlp.initialize(), or load one")
         device = self.module.device
-        low = uses_bfloat16(device.type) and n_tokens >= _MIN_TOKENS_FOR_BFLOAT16
-        with torch.autocast(device.type, torch.bfloat16, enabled=low):
+        low = n_tokens >= _MIN_TOKENS_FOR_BFLOAT16 and uses_bfloat16(device.type)
+        with torch.autocast(device.type, torch.bfloat16) if low else nullcontext():
             if drop is None:
                 with torch.inference_mode():
                     yield
@@ -108,7 +108,7 @@ class Bridge(Shim):
         self.module.to(device).eval()
         self._parts = [part for _, part in parts(self.module)]
         for part in self._parts:
-            part.device = device
+            part.device = CPU if device == CPU else device
             part.forget()
         self._optimizer, self.is_built = None, True
 

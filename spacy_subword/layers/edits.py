@@ -15,16 +15,19 @@ class Edits:
         for n, edit in sorted(enumerate(self.all), key=lambda entry: entry[1].cut_suffix):
             additions = self.by_cut.setdefault(edit.cut_prefix, {}).setdefault(edit.cut_suffix, {})
             additions[edit.add_prefix, edit.add_suffix] = n
-        self._needs = np.array([(edit.min_length, edit.cut_prefix, edit.cut_suffix) for edit in self.all])
+        #: [edits, 3]: the least length, and the cut at each end.
+        self.needs = np.array([(e.min_length, e.cut_prefix, e.cut_suffix) for e in self.all], np.int32)
+        self._columns = self.needs.T.copy()
         #: Every edit fits a word of this length.
-        self.longest = int(self._needs[:, 0].max())
+        self.longest = int(self.needs[:, 0].max())
 
     def __len__(self) -> int:
         return len(self.all)
 
-    def fitting(self, length: int, prefix: int, suffix: int) -> np.ndarray:
-        """Which edits fit a word of this length, of which only so much at each end may be cut."""
-        return (self._needs <= (length, prefix, suffix)).all(axis=1)
+    def fitting(self, limits: np.ndarray) -> np.ndarray:
+        """[words, edits]. A word's limits are its length, and how much may be cut at each end."""
+        length, prefix, suffix = self._columns
+        return (length <= limits[:, :1]) & (prefix <= limits[:, 1:2]) & (suffix <= limits[:, 2:])
 
     def between(self, form: str, lemma: str) -> list[int]:
         """Every edit that turns the form into the lemma."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_subword.layers.layout import ramps
-from spacy_subword.layers.lexicon import CANDIDATE_SIZE, Lexicon
+from spacy_subword.layers.entries import Words
+from spacy_subword.layers.lexicon import Lexicon
 
 N_FEATURES = 4
 
@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     edits: np.ndarray
     classes: np.ndarray
     valid: np.ndarray
-    #: Whether, and how often, training saw the lemma with this form, and with other forms.
+    #: Whether, and how often, training saw the lemma with this form, and with other forms; then a 1.
     features: np.ndarray
     #: How often it was lower-case and capitalized, with this form and with others.
     casings: np.ndarray
@@ -25,21 +25,14 @@ class Evidence(NamedTuple):
 
 def find_evidence(
     lexicon: Lexicon,
-    candidates: list[bytes],
-    index: np.ndarray,
+    words: Words,
     own: np.ndarray | None = None,
     hide: np.ndarray | None = None,
 ) -> Evidence:
-    """Token `i` has `candidates[index[i]]`.
-
-    In training, each token's `own` lemma and its casing are left out of the counts, and so is its whole form
+    """In training, each token's `own` lemma and casing are left out of the counts, and so is its whole form
     where `hide` is set. The model then meets the lexicon as it will on new text.
     """
-    sizes = np.fromiter(map(len, candidates), np.int64, len(candidates)) // (4 * CANDIDATE_SIZE)
-    table = np.frombuffer(b"".join(candidates), np.int32).reshape(-1, CANDIDATE_SIZE)
-    firsts, sizes = (sizes.cumsum() - sizes)[index], sizes[index]
-    tokens = np.arange(len(index)).repeat(sizes)
-    rows = table.take(firsts.repeat(sizes) + ramps(sizes), axis=0)
+    tokens, rows = words.candidates()
     reachable = rows[:, 1] >= 0
     lemmas = np.where(reachable, rows[:, 1], ~rows[:, 1])
     totals = lexicon.lemmas.take(lemmas, axis=0)
@@ -54,8 +47,8 @@ def find_evidence(
         counts[hide[tokens], :2] = 0
         left = counts[:, ::2].clip(0).any(axis=1)
         tokens, rows, totals, counts = tokens[left], rows[left], totals[left], counts[left].clip(0)
-    features = np.empty_like(counts)
+    features = np.ones((len(counts), N_FEATURES + 1), dtype=np.float32)
     features[:, :2] = counts[:, ::2] > 0
-    features[:, 2:] = np.log1p(counts[:, ::2]) / 2
+    features[:, 2:4] = np.log1p(counts[:, ::2]) / 2
     counts[:, ::2] -= counts[:, 1::2]
     return Evidence(tokens, rows[:, 0], totals[:, 2], totals[:, 3], features, counts.clip(0))

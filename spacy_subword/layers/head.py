@@ -37,6 +37,8 @@ class Batch(NamedTuple):
     tokens: Tokens
     gold: Gold | None = None
     confidence: bool = False
+    #: What the model's `tok2vec` would give, if that is at hand.
+    encoded: Tensor | None = None
 
 
 class Prediction(NamedTuple):
@@ -151,7 +153,9 @@ def _forward(model: HeadModel, batch: Batch, is_train: bool) -> tuple[Any, Calla
     device = bridge.module.device
     if not len(tokens):
         return (0.0 if batch.gold else Prediction(tokens, {})), lambda scale: None
-    if model.layers:
+    if batch.encoded is not None:
+        vectors = batch.encoded
+    elif model.layers:
         arrays, backprop_vectors = model.layers[0](tokens.docs, is_train)
         vectors = join_rows(model, arrays, tokens, device).requires_grad_(is_train)
     else:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -11,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_subword.layers.edits import Edits
+from spacy_subword.layers.entries import Entries, Words
 from spacy_subword.layers.evidence import N_FEATURES, Evidence, find_evidence
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
@@ -32,31 +32,19 @@ from spacy_subword.text.scripts import (
     IDENTITY,
     Casing,
     Edit,
-    apply_script,
     casings,
     lower,
     make_script,
     shortest_edit,
 )
-from spacy_subword.text.words import is_literal, spelt_like
 
-_CACHED_WORDS = 65_536
+_MOST_TARGETS = 500_000
 #: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
 _N_CLASSES = 24
 #: How often training hides all that the lexicon knows of a form, to learn what to do with new ones.
 _HIDE_FORM = 0.3
 #: What being on the user's list of valid lemmas adds to a candidate's log-odds.
 _VALID_BONUS = 4.0
-
-
-class Word(NamedTuple):
-    """What is worked out once for each distinct word."""
-
-    form: str  # in NFC
-    mask: int
-    candidates: bytes
-    #: The lemma for each script that has been chosen so far.
-    lemmas: dict[int, str]
 
 
 class ScriptLemmatizer(Head):
@@ -85,8 +73,7 @@ class ScriptLemmatizer(Head):
 
     def build(self) -> None:
         self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
-        self._alphabet = frozenset(self.data["alphabet"])
-        self._scripts: dict[tuple[str, str], tuple[list[int], list[int]]] = {}
+        self._targets: dict[tuple[str, str], tuple[list[int], list[int], tuple[int, bool]]] = {}
         self._build_lexicon()
         self.edit = nn.Linear(self.hidden.width, len(self.edits))
         self.gate = nn.Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
@@ -97,139 +84,102 @@ class ScriptLemmatizer(Head):
         self._build_lexicon()
 
     def _build_lexicon(self) -> None:
-        self.lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
-        self.lexicon.add_valid(self.data.get("valid", ()))
-        self._words: dict[int, Word] = {}
-        self._masks: dict[int, np.ndarray] = {}
+        lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
+        lexicon.add_valid(self.data.get("valid", ()))
+        self.entries = Entries(lexicon, self.data["alphabet"])
 
     @property
     def labels(self) -> list[str]:
         return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
-        words, index = self._look_up(tokens), tokens.distinct[1]
         right_edits = np.zeros((len(tokens), len(self.edits)), dtype=bool)
         right_casings = np.zeros((len(tokens), len(Casing)), dtype=bool)
-        own = np.full((len(tokens), 2), -1)
-        cells: tuple[list[int], list[int]] = [], []
-        for i, (n, lemma) in enumerate(zip(index.tolist(), gold["lemma"], strict=True)):
-            if lemma:
-                pair = words[n].form, _nfc(lemma)
-                if pair not in self._scripts:
-                    self._scripts[pair] = _right_scripts(self.edits, *pair)
-                for found, numbers, table in zip(
-                    cells, self._scripts[pair], (right_edits, right_casings), strict=True
-                ):
-                    found += [i * table.shape[1] + number for number in numbers]
-                own[i] = self.lexicon.number(key(pair[1])), is_capitalized(pair[1])
-        right_edits.flat[cells[0]] = right_casings.flat[cells[1]] = True
+        targets = list(map(self._target, tokens.forms, gold["lemma"]))
+        for n, table in enumerate((right_edits, right_casings)):
+            width = table.shape[1]
+            table.flat[[i * width + j for i, target in enumerate(targets) for j in target[n]]] = True
+        own, hide = np.array([target[2] for target in targets]), torch.rand(len(tokens)).numpy() < _HIDE_FORM
 
-        hide = torch.rand(len(tokens)).numpy() < _HIDE_FORM
-        evidence = find_evidence(self.lexicon, [word.candidates for word in words], index, own, hide)
-        edits, gates, masks = self._score(vectors, words, index, evidence)
-        right_edits &= masks == 0
-        scores = self._score_casings(gates, evidence, right_edits[evidence.tokens, evidence.edits])
-        return log_likelihood(edits, self.tensor(right_edits, bool), self.smoothing) + log_likelihood(
-            scores, self.tensor(right_casings, bool)
-        )
+        words = self.entries.of(tokens)
+        evidence = find_evidence(self.entries.lexicon, words, own, hide)
+        edit_scores, gates = self._score_edits(vectors, evidence)
+        fitting = self.edits.fitting(words.limits)
+        edit_scores = edit_scores + self.tensor(~fitting, np.float32) * IMPOSSIBLE
+        right_edits &= fitting
+        casing_scores = self._score_casings(gates, evidence, right_edits[evidence.tokens, evidence.edits])
+        loss = log_likelihood(edit_scores, self.tensor(right_edits, bool), self.smoothing)
+        return loss + log_likelihood(casing_scores, self.tensor(right_casings, bool))
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
-        words, index = self._look_up(tokens), tokens.distinct[1]
-        passes = [
-            self._choose(vectors[at : at + ROWS_A_PASS], words, index[at : at + ROWS_A_PASS], confidence)
-            for at in range(0, len(index), ROWS_A_PASS)
-        ]
-        scripts, sure = (np.concatenate(column) for column in zip(*passes, strict=True))
-        n_scripts = len(self.edits) * len(Casing)
-        choices, ids = np.unique(index * n_scripts + scripts, return_inverse=True)
-        names = []
-        for n, script in zip(*(part.tolist() for part in np.divmod(choices, n_scripts)), strict=True):
-            form, _, _, lemmas = words[n]
-            if (lemma := lemmas.get(script)) is None:
-                lemma = apply_script(form, self.edits.all[script >> 2], script & 3)
-                if not form.isascii():
-                    lemma = spelt_like(tokens.text([tokens.distinct[0][n]])[0], form, lemma)
-                lemmas[script] = lemma
-            names.append(lemma)
+        words = self.entries.of(tokens)
+        scripts, sure = words.settled.astype(np.int64), np.ones(len(tokens))
+        undecided = np.arange(len(tokens)) if confidence else (scripts < 0).nonzero()[0]
+        for at in range(0, len(undecided), ROWS_A_PASS):
+            rows = undecided[at : at + ROWS_A_PASS]
+            chosen, *scores = self._choose(vectors.index_select(0, self.tensor(rows)), words.take(rows))
+            scripts[rows] = np.where(scripts[rows] < 0, chosen, scripts[rows])
+            if confidence:
+                sure[rows] = self._confidence(
+                    tokens.text(tokens.orths[rows].tolist()), scripts[rows], *scores
+                )
+        names, ids = self.entries.lemmas(tokens, scripts)
         return {"lemma": Labels(names, ids, sure if confidence else None)}
 
-    def _choose(
-        self, vectors: Tensor, words: list[Word], index: np.ndarray, confidence: bool
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each token's script, as `4 * edit + casing`, and if asked for, the probability of its lemma."""
-        evidence = find_evidence(self.lexicon, [word.candidates for word in words], index)
-        edit_scores, gates, _ = self._score(vectors, words, index, evidence)
-        edits = array(edit_scores).argmax(axis=1)
-        casing_scores = self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits)
-        scripts = 4 * edits + array(casing_scores).argmax(axis=1)
-        if not confidence:
-            return scripts, np.zeros(0)
-        sure = []
-        probs = zip(array(edit_scores.softmax(dim=1)), array(casing_scores.softmax(dim=1)), strict=True)
-        for n, script, (of_edits, of_casings) in zip(index.tolist(), scripts.tolist(), probs, strict=True):
-            form = words[n].form
-            lemma = apply_script(form, self.edits.all[script >> 2], script & 3)
-            same_edits, same_casings = _right_scripts(self.edits, form, lemma)
-            sure.append(min(1, of_edits[same_edits].sum() * of_casings[same_casings].sum()))
-        return scripts, np.array(sure)
+    def _choose(self, vectors: Tensor, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each token's script, and the scores of the edits and of the casings."""
+        evidence = find_evidence(self.entries.lexicon, words)
+        edit_scores, gates = self._score_edits(vectors, evidence)
+        scores = array(edit_scores)
+        edits = scores.argmax(axis=1)
+        # The best edit nearly always fits, so only the rows where it does not are masked.
+        misfits = (self.edits.needs[edits] > words.limits).any(axis=1).nonzero()[0]
+        if len(misfits):
+            scores[misfits] += ~self.edits.fitting(words.limits[misfits]) * np.float32(IMPOSSIBLE)
+            edits[misfits] = scores[misfits].argmax(axis=1)
+        casing_scores = array(self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits))
+        return len(Casing) * edits + casing_scores.argmax(axis=1), scores, casing_scores
 
-    def _score(
-        self, vectors: Tensor, words: list[Word], index: np.ndarray, evidence: Evidence
-    ) -> tuple[Tensor, Tensor, np.ndarray]:
+    def _confidence(
+        self, texts: list[str], scripts: np.ndarray, edit_scores: np.ndarray, casing_scores: np.ndarray
+    ) -> list[float]:
+        """The probability of each lemma, by whichever script."""
+        sure = []
+        probs = (torch.from_numpy(scores).softmax(dim=1).numpy() for scores in (edit_scores, casing_scores))
+        for text, script, of_edits, of_casings in zip(texts, scripts.tolist(), *probs, strict=True):
+            edits, cases = _right_scripts(self.edits, _nfc(text), _nfc(self.entries.lemma(text, script)))
+            sure.append(min(1, of_edits[edits].sum() * of_casings[cases].sum()))
+        return sure
+
+    def _score_edits(self, vectors: Tensor, evidence: Evidence) -> tuple[Tensor, Tensor]:
+        """The scores, and the gates: for the casings, the evidence's features and the lemmas' classes."""
         hidden = self.hidden(vectors)
-        gates = self.gate(hidden).float()
-        rows = self.tensor(evidence.tokens)
-        weights = gates[:, len(Casing) : len(Casing) + N_FEATURES].index_select(0, rows)
-        cells = evidence.tokens * gates.shape[1] + len(Casing) + N_FEATURES + evidence.classes
-        features = self.tensor(evidence.features, np.float32)
-        bonus = (weights * features).sum(dim=1) + gates.view(-1).index_select(0, self.tensor(cells))
+        gates, scores = self.gate(hidden).float(), self.edit(hidden).float()
+        cells = np.empty((len(evidence.tokens), N_FEATURES + 1), np.int64)
+        cells[:, :-1], cells[:, -1] = range(N_FEATURES), N_FEATURES + evidence.classes
+        cells += (evidence.tokens * gates.shape[1] + len(Casing))[:, None]
+        weights = gates.view(-1).index_select(0, self.tensor(cells.ravel())).view(cells.shape)
+        bonus = (weights * self.tensor(evidence.features, np.float32)).sum(dim=1)
         if evidence.valid.any():
             bonus = bonus + _VALID_BONUS * self.tensor(evidence.valid, np.float32)
-        kinds = numbered({word.mask for word in words})
-        masks = np.array([self._masks[kind] for kind in kinds])[
-            np.array([kinds[w.mask] for w in words])[index]
-        ]
-        scores = self.tensor(masks, np.float32) + self.edit(hidden)
         scores.view(-1).index_add_(0, self.tensor(evidence.tokens * len(self.edits) + evidence.edits), bonus)
-        return scores, gates, masks
+        return scores, gates
 
     def _score_casings(self, gates: Tensor, evidence: Evidence, chosen: np.ndarray) -> Tensor:
         counts = np.zeros((len(gates), 4), dtype=np.float32)
         counts[evidence.tokens[chosen]] = evidence.casings[chosen]
         return gates[:, : len(Casing)] + self.tensor(np.log1p(counts), np.float32) @ self.casing_evidence
 
-    def _look_up(self, tokens: Tokens) -> list[Word]:
-        if len(self._words) > _CACHED_WORDS:
-            self._words = {}
-        known, orths = self._words, tokens.distinct[0]
-        new = [orth for orth in orths if orth not in known]
-        known.update(zip(new, map(self._analyse, tokens.text(new)), strict=True))
-        return list(map(known.__getitem__, orths))
-
-    def _analyse(self, text: str) -> Word:
-        form = _nfc(text)
-        spelling = key(form)
-        prefix = suffix = length = min(len(form), self.edits.longest)
-        if not self._alphabet.issuperset(spelling):  # characters that training never saw are never cut
-            strange = [i for i, char in enumerate(spelling) if char not in self._alphabet]
-            prefix, suffix = min(length, strange[0]), min(length, len(form) - 1 - strange[-1])
-        mask = (length << 32) + (prefix << 16) + suffix
-        if mask not in self._masks:
-            fitting = self.edits.fitting(length, prefix, suffix)
-            self._masks[mask] = np.where(fitting, 0, IMPOSSIBLE).astype(np.float32)
-        if is_literal(form) and spelling not in self.lexicon.pairs:
-            return Word(form, mask, b"", _Always(text))
-        return Word(form, mask, self.lexicon.candidates(spelling), {})
-
-
-class _Always(dict[int, str]):
-    """The same lemma for every script."""
-
-    def __init__(self, lemma: str) -> None:
-        self._lemma = lemma
-
-    def get(self, script: int, default: object = None) -> str:  # type: ignore[override]
-        return self._lemma
+    def _target(self, form: str, lemma: str | None) -> tuple[list[int], list[int], tuple[int, bool]]:
+        """The right edits and casings, and the lemma as the lexicon counts it."""
+        if not lemma:
+            return [], [], (-1, False)
+        if (form, lemma) not in self._targets:
+            if len(self._targets) > _MOST_TARGETS:
+                self._targets = {}
+            own = self.entries.lexicon.number(key(_nfc(lemma))), is_capitalized(lemma)
+            self._targets[form, lemma] = *_right_scripts(self.edits, _nfc(form), _nfc(lemma)), own
+        return self._targets[form, lemma]
 
 
 def _nfc(text: str) -> str:

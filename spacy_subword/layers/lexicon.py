@@ -1,6 +1,5 @@
 """What training saw of each lemma, and which known lemmas a word can reach."""
 
-from array import array
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,9 +8,6 @@ from spacy_subword.layers.edits import Edits
 from spacy_subword.text.scripts import lower
 from spacy_subword.text.words import straighten
 
-#: A candidate is the edit, the lemma's number, and how often this form had it: in all, and capitalized.
-CANDIDATE_SIZE = 4
-
 
 def key(word: str) -> str:
     """The spelling under which forms and lemmas are counted."""
@@ -19,7 +15,7 @@ def key(word: str) -> str:
 
 
 class Lexicon:
-    """`pairs` maps form to lemma to [count, count with a capital lemma, *edits]; `classes`, lemma to class."""
+    """`pairs` maps form to lemma to [count, count with a capital, *edits]; `classes`, lemma to class."""
 
     def __init__(self, edits: Edits, pairs: dict[str, dict[str, list[int]]], classes: dict[str, int]) -> None:
         self.edits, self.pairs = edits, pairs
@@ -42,7 +38,7 @@ class Lexicon:
                     self._prefixes.add(form[:cut])
         self._prefix_cuts = sorted({len(prefix) for prefix in self._prefixes})
         self._initials = {prefix[:2] for prefix in self._prefixes}
-        #: For each lemma: its count, its count with a capital, its class, and whether the user vouches for it.
+        #: For each lemma: its count, its count with a capital, its class, and whether it is listed as valid.
         self.lemmas = np.array(counts, dtype=np.int32).reshape(-1, 4)
 
     def add_valid(self, lemmas: Iterable[str]) -> None:
@@ -57,8 +53,11 @@ class Lexicon:
     def number(self, lemma: str) -> int:
         return self._numbers.get(lemma, -1)
 
-    def candidates(self, form: str) -> bytes:
-        """The known lemmas that an edit makes of this key, packed as int32."""
+    def candidates(self, form: str) -> Iterable[Sequence[int]]:
+        """The known lemmas that an edit makes of this key.
+
+        Each is the edit, the lemma's number, and how often this form had it: in all, and capitalized.
+        """
         found: dict[int, Sequence[int]] = {}
         stems, length = self._stems.get, len(form)
         has_prefix = form[:1] in self._initials or form[:2] in self._initials
@@ -79,7 +78,7 @@ class Lexicon:
                     # of it must not count, or training would learn that every such candidate is right.
                     lemma = self._numbers[name]
                     found[edit] = edit, lemma if edit in found else ~lemma, count, capitals
-        return array("i", [value for candidate in found.values() for value in candidate]).tobytes()
+        return found.values()
 
     def _index(self, lemmas: Iterable[str]) -> None:
         prefix_sizes = sorted({len(prefix) for prefix in self._additions})

@@ -1,5 +1,7 @@
 """A BiLSTM over sequences of different lengths that is exact, dense and a single call."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
@@ -43,7 +45,7 @@ class BiLSTM(Part):
         marked[-1, -1] = 1
         grid = marked.index_select(0, self.tensor(layout.items)).view(layout.n_steps, layout.n_rows, -1)
         state = grid.new_zeros(2, layout.n_rows, self.hidden_width)
-        with torch.autocast(kind, enabled=False):
+        with torch.autocast(kind, enabled=False) if dtype != torch.float32 else nullcontext():
             states = torch.lstm(grid, (state, state), weights, True, 1, 0.0, self.training, True, False)[0]
         return states.flatten(0, 1)
 

@@ -68,7 +68,7 @@ class MetaLSTM(Layer):
         words = [] if self.words is None else [self.words(tokens)]
         inputs = words + [layer(tokens) for layer in self.sequences.values()]
         context = self.lstm(torch.cat(inputs, dim=1) if inputs[1:] else inputs[0], Layout(tokens.lengths))
-        return torch.cat([context, *words], dim=1)
+        return torch.cat([context, *(vectors.to(context.dtype) for vectors in words)], dim=1)
 
 
 def _width(layers: nn.ModuleDict) -> int:

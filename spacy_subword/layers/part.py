@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from spacy_subword.layers.gold import Corpus
 
 T = TypeVar("T")
+CPU = torch.device("cpu")
 
 
 class Part(nn.Module):
@@ -28,7 +29,7 @@ class Part(nn.Module):
         self.data: dict[str, Any] = {}
         #: The dropout rate of the current update.
         self.drop = 0.0
-        self.device = torch.device("cpu")
+        self.device = CPU
 
     def fit(self, corpus: Corpus) -> Mapping[str, Tensor] | None:
         """Fill in `data`, and return any pretrained weights.
@@ -50,7 +51,8 @@ class Part(nn.Module):
         self.data[name] = [list(value) if isinstance(value, tuple) else value for value in merged]
 
     def tensor(self, values: Any, dtype: Any = np.int64) -> Tensor:
-        return torch.from_numpy(np.asarray(values, dtype=dtype)).to(self.device)
+        tensor = torch.from_numpy(np.asarray(values, dtype))
+        return tensor if self.device is CPU else tensor.to(self.device)
 
     def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
         if not self.training or not self.drop:
@@ -72,4 +74,4 @@ def numbered(values: Iterable[T], start: int = 0) -> dict[T, int]:
 
 
 def array(x: Tensor) -> np.ndarray:
-    return x.detach().float().cpu().numpy()
+    return x.float().numpy(force=True)

@@ -14,7 +14,7 @@ _HIDE_SPACING = 0.2
 
 
 class Sentences(Part):
-    """Finds starts only if training showed some inside a Doc. Spacing tells an opening quote from a closing one."""
+    """Finds starts only if training showed some inside a Doc. Spacing tells opening quotes from closing."""
 
     def fit(self, corpus: Corpus) -> None:
         inside = np.delete(corpus.gold.starts, corpus.tokens.firsts)
@@ -28,8 +28,7 @@ class Sentences(Part):
         touching = tokens.touching()
         if self.training:
             touching *= torch.rand(len(tokens), 1).numpy() > _HIDE_SPACING
-        with torch.autocast(self.device.type, enabled=False):
-            scores = self.output(self.dropout(vectors))
+        scores = self.output(self.dropout(vectors)).float()
         return scores[:, 0] + (scores[:, 1:] * self.tensor(touching, np.float32)).sum(dim=1)
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:

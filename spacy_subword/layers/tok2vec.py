@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
@@ -10,9 +11,10 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from spacy_subword.errors import InputError
+from spacy_subword.layers import handover
 from spacy_subword.layers.bridge import Bridge, bridge_of
 from spacy_subword.layers.gold import Corpus
-from spacy_subword.layers.part import Part
+from spacy_subword.layers.part import Part, array
 from spacy_subword.layers.tokens import Tokens
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
@@ -60,12 +62,14 @@ def join_rows(model: Model, arrays: Sequence[Floats2d], tokens: Tokens, device: 
     rows = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate([a for a in arrays if len(a)])
     if tokens.has_whitespace or not getattr(rows.flags, "writeable", True):
         rows = rows[tokens.kept]
-    return xp2torch(rows, device=device)
+    return (
+        torch.from_numpy(rows).to(device) if isinstance(rows, np.ndarray) else xp2torch(rows, device=device)
+    )
 
 
 def split_rows(model: Model, rows: Tensor, tokens: Tokens) -> list[Floats2d]:
     """The inverse of `join_rows`, with zeros for whitespace."""
-    values: Any = torch2xp(rows.detach().float(), ops=model.ops)
+    values: Any = array(rows) if model.ops.device_type == "cpu" else torch2xp(rows.detach().float())
     if tokens.has_whitespace:
         values, kept = model.ops.alloc2f(tokens.edges[-1], values.shape[1]), values
         values[tokens.kept] = kept
@@ -88,4 +92,9 @@ def _forward(model: Tok2Vec, docs: Sequence[Doc], is_train: bool) -> tuple[list[
             vectors.backward(join_rows(model, d_vectors, tokens, vectors.device).to(vectors.dtype))
         return []
 
-    return split_rows(model, vectors, tokens), backprop
+    arrays = split_rows(model, vectors, tokens)
+    if not is_train:
+        if len(arrays) > 1:  # a view on `doc.tensor` would keep the whole batch alive
+            arrays = [rows.copy() for rows in arrays]
+        handover.leave(tokens, arrays, vectors)
+    return arrays, backprop

@@ -22,7 +22,7 @@ class Tokens:
         self.edges = [0]
         for doc in docs:
             self.edges.append(self.edges[-1] + len(doc))
-        self._table = self.read([ORTH, IS_SPACE, SENT_START, SPACY])
+        self._table = self.read([ORTH, IS_SPACE, SPACY])
         #: The place of each of these tokens among all tokens.
         self.kept = (self._table[:, 1] == 0).nonzero()[0]
         self.has_whitespace = len(self.kept) < self.edges[-1]
@@ -37,10 +37,17 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.kept)
 
+    def refreshed(self) -> "Tokens":
+        """The same tokens, with whatever components have set on them since."""
+        tokens = object.__new__(Tokens)
+        tokens.__dict__ = {k: v for k, v in vars(self).items() if k not in ("_annotation", "starts")}
+        return tokens
+
     def read(self, attributes: Sequence[int | str]) -> np.ndarray:
         """[all tokens, attributes], whitespace included."""
         columns = [doc.to_array(attributes) for doc in self.docs]
-        return np.concatenate(columns or [np.zeros(0, np.uint64)]).reshape(-1, len(attributes))
+        table = columns[0] if len(columns) == 1 else np.concatenate(columns or [np.zeros(0, np.uint64)])
+        return table.reshape(-1, len(attributes))
 
     def split(self, rows: np.ndarray) -> list[np.ndarray]:
         """Cut rows for all tokens into one array a Doc."""
@@ -52,12 +59,7 @@ class Tokens:
     @cached_property
     def distinct(self) -> tuple[list[int], np.ndarray]:
         """The distinct orth ids, and the index of each token among them."""
-        if len(self) < 64:  # NumPy's fixed cost is greater than that of a dict here
-            places: dict[int, int] = {}
-            index = [places.setdefault(orth, len(places)) for orth in self.orths.tolist()]
-            return list(places), np.array(index, dtype=np.int64)
-        orths, inverse = np.unique(self.orths, return_inverse=True)
-        return orths.tolist(), inverse
+        return distinct(self.orths)
 
     @cached_property
     def distinct_words(self) -> list[str]:
@@ -85,19 +87,23 @@ class Tokens:
         return starts
 
     @cached_property
+    def _annotation(self) -> np.ndarray:
+        return self.read([SENT_START, ENT_IOB, ENT_TYPE])
+
+    @property
     def entities(self) -> np.ndarray:
         """`ENT_IOB` and `ENT_TYPE` as the Docs have them, for all tokens."""
-        return self.read([ENT_IOB, ENT_TYPE])
+        return self._annotation[:, 1:]
 
     @property
     def sentence_flags(self) -> np.ndarray:
         """`SENT_START` as the Docs have it, for all tokens."""
-        return self._table[:, 2].view(np.int64)
+        return self._annotation[:, 0].view(np.int64)
 
     def touching(self) -> np.ndarray:
         """[tokens, 2]: whether there is no space before, and after, each token."""
         touches = np.zeros((len(self) + 1), dtype=np.float32)
-        touches[1:] = self._table[self.kept, 3] == 0
+        touches[1:] = self._table[self.kept, 2] == 0
         if self.has_whitespace:
             touches[1:-1] *= np.diff(self.kept) == 1
         touches[self.firsts] = touches[-1] = 0
@@ -109,3 +115,13 @@ class Tokens:
         blank = [text.count("\n") > 1 for text in self.text(self._table[spaces, 0].tolist())]
         following = self.kept.searchsorted(spaces[np.array(blank, dtype=bool)])
         return following[following < len(self)]
+
+
+def distinct(keys: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The distinct keys, and the index of each key among them."""
+    if len(keys) < 64:  # NumPy's fixed cost is greater than that of a dict here
+        places: dict[int, int] = {}
+        index = [places.setdefault(key, len(places)) for key in keys.tolist()]
+        return list(places), np.array(index, dtype=np.int64)
+    found, inverse = np.unique(keys, return_inverse=True)
+    return found.tolist(), inverse

@@ -1,6 +1,6 @@
 """The shared encoder: spaCy's `Tok2Vec`, fitted on the whole corpus and stepped after all its listeners."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -54,10 +54,6 @@ class SubwordEncoder(Component, Tok2Vec):
         if self._update is not None and self._update.gradients is not None:
             self._settle()
         return self.model.predict(list(docs))
-
-    def set_annotations(self, docs: Sequence[Doc], tokvecses: Sequence[Floats2d]) -> None:
-        for doc, vectors in zip(docs, tokvecses, strict=True):
-            doc.tensor = vectors.copy()  # a view would keep the whole batch alive
 
     def update(
         self,

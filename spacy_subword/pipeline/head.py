@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from spacy_subword.errors import InputError
+from spacy_subword.layers import handover
 from spacy_subword.layers.gold import Gold
 from spacy_subword.layers.head import Batch, HeadModel, Prediction, head_of
 from spacy_subword.layers.tokens import Tokens
@@ -54,6 +55,10 @@ class HeadComponent(Component):
         return len(self.labels) > 200
 
     @property
+    def _listens(self) -> bool:
+        return bool(self.model.layers) and isinstance(self.model.layers[0], Tok2VecListener)
+
+    @property
     def known_words(self) -> frozenset[str]:
         """The forms that training saw."""
         return frozenset(self.cfg.get("words", "").split("\n"))
@@ -92,6 +97,10 @@ class HeadComponent(Component):
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         docs = list(docs)
+        if self._listens and (left := handover.take(docs)):
+            tokens, vectors = left
+            if vectors.shape[1] == self.model.layers[0].maybe_get_dim("nO"):
+                return self.model.predict(Batch(tokens, None, self.confidence, vectors))
         for node in self.model.walk():
             if isinstance(node, Tok2VecListener):
                 self._check_encoded(docs, node)
