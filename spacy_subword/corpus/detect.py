@@ -34,6 +34,9 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
         return "conllu"
     if lines and _JSON.match(lines[0]):
         return "jsonl"
+    tabular = stream.options.columns or stream.suffix in _COLUMN_SUFFIXES
+    if prefer_prose and not tabular and len(rows) < 3:  # too few to tell a tag from `U-Bahn`
+        return "text"
     mark = delimiter(stream)
 
     def most(count: int) -> bool:
@@ -44,7 +47,7 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
         or most(sum(mark in row and "\t" not in row and is_tag(row.rpartition(mark)[2]) for row in rows))
     ):
         return "csv"
-    if stream.options.columns or stream.suffix in _COLUMN_SUFFIXES:
+    if tabular:
         return "columns"
     if most(sum("\t" in row or (" " in row and is_tag(row.rpartition(" ")[2])) for row in rows)):
         return "columns"

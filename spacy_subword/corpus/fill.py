@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spacy_subword.corpus.conllu import Parser, blocks
 from spacy_subword.corpus.roles import Roles
@@ -78,6 +79,7 @@ def fill(form: Form, predicted: Sentence, columns: dict[str, int]) -> str:
     return "".join(lines)
 
 
+@lru_cache(maxsize=2**12)
 def _with_entity(misc: str, key: str, tag: str) -> str:
     note = misc_entity(key, tag)
     if not misc.strip(" _"):

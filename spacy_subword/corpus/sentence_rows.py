@@ -50,6 +50,8 @@ def text_column(stream: Stream, sample: list[list[str]], names: list[str]) -> in
     found += [
         i for role in ("word", "text", "sentence") for i, n in enumerate(names) if named_role(n) == role
     ]
+    if not names and not stream.options.columns:
+        found = [i for i, cell in enumerate(sample[0]) if not cell.isdecimal()]
     return found[0] if found and is_prose([cells[found[0]] for cells in sample[:_SAMPLE_ROWS]]) else None
 
 

@@ -44,7 +44,7 @@ def read_table(stream: Stream, rows: Iterator[Row]) -> Iterator[Sentence | str]:
         head, rows = list(word_rows(stream, head, listed)), word_rows(stream, rows, listed)
         sample = [cells for _, cells in head if cells]
     elif (column := text_column(stream, sample, names)) is not None:
-        stream.say(f"each row is a text, with no annotation, in the column {names[column]!r}")
+        stream.say(f"each row is a text, with no annotation, in column {column + 1}")
         yield from (cells[column] for _, cells in chain(head, rows) if cells and cells[column])
         return
 

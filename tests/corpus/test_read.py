@@ -82,6 +82,19 @@ def test_prose_has_no_annotation(load, news):
     assert "read as prose" in news[0]
 
 
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("We took the U-Bahn\n", ["We took the U-Bahn"]),
+        ("Bo B-PER\nleft O\nus O\n", ["Bo left us"]),
+        ("1\tRain fell today.\n2\tWe left early.\n3\tSo\n", ["Rain fell today.", "We left early.", "So"]),
+    ],
+)
+def test_text_or_columns_with_no_suffix_to_tell(tmp_path, content, texts):
+    (path := tmp_path / "input").write_text(content)
+    assert list(read_texts(path)) == texts
+
+
 def test_paragraphs_and_lines(tmp_path):
     path = tmp_path / "a.txt"
     path.write_bytes("\ufeffRain  fell\r\nall day.\r\n \r\n\r\nWe left.".encode())
