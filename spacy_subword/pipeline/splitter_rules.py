@@ -65,6 +65,8 @@ class Rules:
             chunk.isalpha() or (not chunk.isascii() and classes(chunk).isalpha())
         ) and chunk not in self._special:
             return []
+        if chunk[0] == "-" and chunk[1:2].isupper():  # a dash that opens speech, which few rules know
+            return [1, *(cut + 1 for cut in self.cuts(chunk[1:]))]
         if len(chunk) > LONGEST_CHUNK:
             cuts = self._run(chunk[:_END] + chunk[-_END:])
             return [cut if cut < _END else cut + len(chunk) - 2 * _END for cut in cuts]

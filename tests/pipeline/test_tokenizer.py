@@ -122,6 +122,12 @@ def test_careless_lower_case_does_not_make_an_abbreviation(nlp):
     assert words(nlp("kapıda. yol")) == ["kapıda", ".", "yol"]
 
 
+def test_a_dash_that_opens_speech_is_cut_unless_the_corpus_keeps_it(nlp):
+    assert words(nlp("-Evet. -ban")) == ["-", "Evet", ".", "-ban"]
+    keeping = fit(blank(), [f"-{noun.title()} yol|." for noun in NOUNS])
+    assert words(keeping("-Evet")) == ["-Evet"]
+
+
 def test_a_single_error_is_remembered():
     fitted = fit(blank(), [*(f"{noun} {noun}|." for noun in NOUNS), "Prof. Nagy|."])
     assert words(fitted("Prof. Kiss okul.")) == ["Prof.", "Kiss", "okul", "."]
