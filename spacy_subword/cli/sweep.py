@@ -1,0 +1,55 @@
+"""`spacy-subword sweep`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_subword.cli import spreading, training
+from spacy_subword.cli.sheets import show
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="STUDY", help="A TOML file of corpora and systems.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for runs and results.")],
+    data: Annotated[
+        Path | None, typer.Option(help="Where the study's paths start.", show_default="the study's folder")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Runs to do, such as 'mt/fast' or '*/fast/split1'; repeatable."),
+    ] = None,
+    list_runs: Annotated[bool, typer.Option("--list", help="Name the runs, and do none.")] = False,
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="First download the sources that are missing.")
+    ] = False,
+    keep_models: Annotated[bool, typer.Option("--keep-models", help="Keep every run's pipeline.")] = False,
+    settings: training.Settings = None,
+    workers: spreading.Count = None,
+    scheduler: spreading.Scheduler = None,
+    cpu: spreading.Cpu = False,
+) -> None:
+    """Train and score a grid of corpora, systems and seeds. Run it again to go on where it stopped."""
+    from spacy_subword.experiments import sweep as sweeps
+    from spacy_subword.experiments.executor import Workers
+    from spacy_subword.experiments.plan import make_plan
+    from spacy_subword.experiments.study import read_study
+
+    study, data, where = read_study(file), data or file.parent, Workers(workers, scheduler, not cpu)
+    for system in study.systems.values():
+        system.settings |= training.parse_settings(settings)
+    if fetch:
+        sweeps.fetch_sources(study, data, spreading.say)
+    plan = make_plan(study, data, output)
+    if list_runs:
+        selected = sweeps.select(plan, only or ())
+        todo = sweeps.pending(plan, selected, keep_models)
+        for name, state in (dict.fromkeys(selected, "done") | dict.fromkeys(todo, "to do")).items():
+            typer.echo(f"{name}\t{plan.problems.get(name, state)}")
+        return
+    results = sweeps.sweep(
+        plan, output, where, only=only or (), keep_models=keep_models, report=spreading.say
+    )
+    show(*results.sheets())
+    spreading.say(f"Wrote results.csv, results.md and results.html in {output}")
+    spreading.check_failures(results.failures)

@@ -1,0 +1,1 @@
+"""Cross-validation, sweeps, and the executor that spreads them."""

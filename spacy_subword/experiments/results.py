@@ -1,0 +1,175 @@
+"""The finished runs of a study, and the tables that sum them up."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean, median, stdev
+from typing import Any, TypeVar
+
+from spacy_subword.evaluation.sheet import Sheet, percent
+from spacy_subword.evaluation.sheets import NAMES
+from spacy_subword.experiments.plan import Plan, system_label
+from spacy_subword.experiments.splits import GROUPS, resource_group
+
+K = TypeVar("K")
+T = TypeVar("T")
+#: By corpus and system, the score of each run.
+Grid = dict[tuple[str, str], list[float]]
+
+COSTS = {"training_seconds": "Training (s)", "words_per_second": "Words a second", "megabytes": "Size (MB)"}
+_HEADLINES = ("upos", "feats", "xpos", "lemma", "ents_f")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One run on one test set."""
+
+    run: str
+    corpus: str
+    test: str
+    system: str
+    variant: Mapping[str, Any]
+    split: int
+    seed: int
+    dev: float
+    scores: Mapping[str, float]
+    costs: Mapping[str, float]
+
+    @property
+    def label(self) -> str:
+        return system_label(self.system, self.variant)
+
+
+class Results:
+    def __init__(self, plan: Plan, failures: Mapping[str, str]) -> None:
+        self.title, self.sizes, self.failures = plan.study.title, plan.sizes, failures
+        self.rows: list[Row] = []
+        #: For the first finished run of each multilingual system, its pieces before and after.
+        self.piece_maps: dict[str, Any] = {}
+        self.not_run = [name for name in plan.problems if name not in failures]
+        for name, cell in plan.cells.items():
+            if (result := cell.run.result()) is None:
+                self.not_run += [name] * (name not in failures)
+                continue
+            shared: dict[str, Any] = {
+                "system": cell.system,
+                "variant": cell.variant,
+                "seed": cell.run.recipe.seed,
+            }
+            shared |= {"split": cell.split + 1, "dev": result["dev"], "costs": {k: result[k] for k in COSTS}}
+            self.rows += [Row(name, **test, **shared) for test in result["tests"]]
+            if result.get("pieces"):
+                self.piece_maps.setdefault(system_label(cell.system, cell.variant), result["pieces"])
+        self.scored = [name for name in NAMES if any(name in row.scores for row in self.rows)]
+        self.metrics = [name for name in plan.study.metrics or _HEADLINES if name in self.scored]
+
+    def grids(self) -> dict[str, Grid]:
+        """By title, one for each metric and name of test set."""
+        grids: dict[str, Grid] = {}
+        tests = grouped(self.rows, lambda row: row.test)
+        for metric in self.metrics:
+            for test, rows in tests.items():
+                title = f"{NAMES[metric]} (%)" + (f": {test}" if len(tests) > 1 else "")
+                for row in rows:
+                    if metric in row.scores:
+                        cell = grids.setdefault(title, {}).setdefault((row.corpus, row.label), [])
+                        cell.append(row.scores[metric])
+        return grids
+
+    def axes(self, grid: Grid) -> tuple[list[str], list[str]]:
+        """The grid's corpora and systems, in the study's order."""
+        corpora = {corpus for corpus, _ in grid}
+        return [name for name in self.sizes if name in corpora], list(dict.fromkeys(s for _, s in grid))
+
+    def group_means(self, grid: Grid) -> dict[str, dict[str, float]]:
+        """Macro averages by resource group and overall, for the systems that have every corpus in them."""
+        corpora, systems = self.axes(grid)
+        groups = grouped(corpora, lambda corpus: resource_group(self.sizes[corpus]))
+        members = {name: groups[name] for name in GROUPS if name in groups}
+        if len(members) > 1:
+            members["all"] = corpora
+        return {
+            f"{name} ({len(group)})": {
+                system: fmean(fmean(grid[corpus, system]) for corpus in group)
+                for system in systems
+                if all((corpus, system) in grid for corpus in group)
+            }
+            for name, group in members.items()
+        }
+
+    def best_sizes(self) -> dict[str, dict[str, int]]:
+        """By system and corpus, the vocabulary size with the best mean dev score, once all are tried."""
+        scores: dict[str, dict[str, dict[int, list[float]]]] = {}
+        for row in self.rows:
+            key = next((key for key in row.variant if key.endswith(".size")), None)
+            if key is not None and isinstance(row.variant[key], int):
+                label = system_label(row.system, {k: v for k, v in row.variant.items() if k != key})
+                by_size = scores.setdefault(label, {}).setdefault(row.corpus, {})
+                by_size.setdefault(row.variant[key], []).append(row.dev)
+        return {
+            label: {
+                corpus: min((-fmean(runs), size) for size, runs in by_size.items())[1]
+                for corpus, by_size in corpora.items()
+                if len(by_size) == max(map(len, corpora.values()))
+            }
+            for label, corpora in scores.items()
+        }
+
+    def score_sheet(self, title: str, grid: Grid) -> Sheet:
+        corpora, systems = self.axes(grid)
+        rows = [[corpus, *(_spread(grid.get((corpus, s), [])) for s in systems)] for corpus in corpora]
+        for group, means in self.group_means(grid).items() if corpora[1:] else ():
+            rows.append([f"Mean, {group}", *(percent(means[s]) if s in means else "–" for s in systems)])
+        return Sheet(title, ["Corpus", *systems], rows)
+
+    def summary_sheet(self) -> Sheet:
+        """Each metric over all the runs, for a study of one corpus and one system."""
+        rows = []
+        for metric in self.metrics:
+            scores = [row.scores[metric] for row in self.rows if metric in row.scores]
+            rows.append([NAMES[metric], _spread(scores), percent(min(scores)), percent(max(scores))])
+        return Sheet("Scores (%)", ["", "Mean ± deviation (runs)", "Lowest", "Highest"], rows)
+
+    def size_sheet(self, system: str, best: Mapping[str, int]) -> Sheet:
+        """Appendix C of Heinzerling and Strube (2019): a corpus takes the size with the nearest median."""
+        corpora = grouped(best, best.__getitem__)
+        medians = sorted((median(self.sizes[c] for c in names), size) for size, names in corpora.items())
+        starts = [0, *(int(low + high) // 2 + 1 for (low, _), (high, _) in pairwise(medians))]
+        rows = [
+            [f"{size:,}", f"{middle:,.0f}", f"{start:,}", " ".join(corpora[size])]
+            for (middle, size), start in zip(medians, starts, strict=True)
+        ]
+        headers = ["Size", "Median sentences", "Use from", "Best for"]
+        return Sheet(f"Vocabulary size by corpus size: {system}", headers, rows, n_prose=1)
+
+    def cost_sheet(self) -> Sheet:
+        rows = []
+        for label, own in grouped(self.rows, lambda row: row.label).items():
+            runs = {row.run: row.costs for row in own}.values()
+            seconds, speed, size = (median(costs[key] for costs in runs) for key in COSTS)
+            rows.append([label, str(len(runs)), f"{seconds:,.0f}", f"{speed:,.0f}", f"{size:,.1f}"])
+        return Sheet("Cost of a run (median)", ["System", "Runs", *COSTS.values()], rows)
+
+    def gap_sheet(self) -> Sheet:
+        rows = [[name, f"failed: {error}"] for name, error in self.failures.items()]
+        for cell, names in grouped(self.not_run, lambda name: name.rsplit("/", 2)[0]).items():
+            rows.append([cell, f"{len(names)} not run"])
+        return Sheet("Missing runs", ["Run", "Reason"], rows, n_prose=1)
+
+    def sheets(self) -> list[Sheet]:
+        sheets = [self.score_sheet(title, grid) for title, grid in self.grids().items()]
+        sheets += [self.size_sheet(system, best) for system, best in self.best_sizes().items()]
+        return [sheet for sheet in (*sheets, self.cost_sheet(), self.gap_sheet()) if sheet.rows]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _spread(scores: Sequence[float]) -> str:
+    if len(scores) < 2:
+        return percent(scores[0]) if scores else "–"
+    return f"{percent(fmean(scores))} ± {percent(stdev(scores))} ({len(scores)})"
