@@ -1,6 +1,7 @@
 """Heads, which own their loss and their decoding, and their thinc form."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from thinc.api import Model
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
+from spacy_subword.layers.adversarial import perturbed_loss
 from spacy_subword.layers.bridge import Bridge, bridge_of
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.part import Part
@@ -51,6 +53,9 @@ class Prediction(NamedTuple):
 
 class Head(Part):
     """`vectors` are [tokens, corpus.width], and there is at least one token."""
+
+    #: The size of the adversarial perturbation to train with as well; 0 for none.
+    adversarial = 0.0
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         """The sum over the tokens that have a gold value."""
@@ -162,6 +167,9 @@ def _forward(model: HeadModel, batch: Batch, is_train: bool) -> tuple[Any, Calla
         vectors = torch.zeros(len(tokens), 0, device=device)
     with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
         output = bridge.module(vectors, batch)
+        if is_train and (size := head_of(model).adversarial):
+            loss_of, drop = partial(bridge.module, batch=batch), model.attrs["dropout_rate"]
+            output = (output + perturbed_loss(model.layers[0], tokens, loss_of, size, drop)) / 2
 
     def backprop(scale: float) -> None:
         if output.requires_grad:

@@ -65,10 +65,16 @@ class MetaLSTM(Layer):
         self.lstm.resize(self._word_width + _width(self.sequences))
 
     def forward(self, tokens: Tokens) -> Tensor:
-        words = [] if self.words is None else [self.words(tokens)]
-        inputs = words + [layer(tokens) for layer in self.sequences.values()]
-        context = self.lstm(torch.cat(inputs, dim=1) if inputs[1:] else inputs[0], Layout(tokens.lengths))
-        return torch.cat([context, *(vectors.to(context.dtype) for vectors in words)], dim=1)
+        return self.combine(self.inputs(tokens), tokens)
+
+    def inputs(self, tokens: Tokens) -> Tensor:
+        """The word vector, then the output of each layer that reads the sequence."""
+        inputs = [layer(tokens) for layer in (self.words, *self.sequences.values()) if layer is not None]
+        return torch.cat(inputs, dim=1) if inputs[1:] else inputs[0]
+
+    def combine(self, inputs: Tensor, tokens: Tokens) -> Tensor:
+        context = self.lstm(inputs, Layout(tokens.lengths))
+        return torch.cat([context, inputs[:, : self._word_width].to(context.dtype)], dim=1)
 
 
 def _width(layers: nn.ModuleDict) -> int:

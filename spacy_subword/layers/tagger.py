@@ -1,12 +1,13 @@
 """The tagger: UPOS and FEATS as one tag, and XPOS as another."""
 
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 import spacy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, linear
+from torch.nn.functional import cross_entropy, embedding_bag, linear
 
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
@@ -23,6 +24,7 @@ from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
 
 Tag = tuple[str | None, ...]
+_N_FREQUENCIES = 12
 
 
 class TagSet(Part):
@@ -102,10 +104,26 @@ def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> list[bool]:
     return [all(a is None or a == b for a, b in zip(tag, other, strict=True)) for other in tags]
 
 
+class LogFrequency(Part):
+    """The auxiliary loss of Plank, Søgaard and Goldberg (2016): tell how common the word was in training."""
+
+    def fit(self, corpus: Corpus) -> None:
+        classes = {word: min(int(log(n)), _N_FREQUENCIES - 1) for word, n in corpus.words.items() if n > 2}
+        self.data = {"classes": classes, "width": corpus.width}
+
+    def build(self) -> None:
+        self.output = nn.Linear(self.data["width"], _N_FREQUENCIES)
+
+    def forward(self, vectors: Tensor, tokens: Tokens) -> Tensor:
+        classes = self.tensor([self.data["classes"].get(word, 0) for word in tokens.words])
+        return cross_entropy(self.output(self.dropout(vectors)).float(), classes, reduction="sum")
+
+
 class Tagger(Head):
-    def __init__(self, hidden_width: int, smoothing: float) -> None:
+    def __init__(self, hidden_width: int, smoothing: float, log_frequency: bool, adversarial: float) -> None:
         super().__init__()
-        self.smoothing = smoothing
+        self.smoothing, self.adversarial = smoothing, adversarial
+        self.log_frequency = LogFrequency() if log_frequency else None
         hidden = Hidden(hidden_width)
         self.universal = TagSet(hidden, ("upos", "feats"), "|")
         self.specific = TagSet(hidden, ("xpos",), ";")
@@ -121,7 +139,8 @@ class Tagger(Head):
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         hidden = self.hidden(vectors)
-        return sum((tags.loss(hidden, gold, self.smoothing) for tags in self._sets), vectors.new_zeros(()))
+        extra = vectors.new_zeros(()) if self.log_frequency is None else self.log_frequency(vectors, tokens)
+        return sum((tags.loss(hidden, gold, self.smoothing) for tags in self._sets), extra)
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         hidden = self.hidden(vectors)
@@ -132,6 +151,11 @@ class Tagger(Head):
 
 @spacy.registry.architectures("spacy_subword.Tagger.v1")
 def build_tagger(
-    tok2vec: Tok2Vec, hidden_width: int = 128, smoothing: float = 0.03, sentences: bool = True
+    tok2vec: Tok2Vec,
+    hidden_width: int = 128,
+    smoothing: float = 0.03,
+    sentences: bool = True,
+    log_frequency: bool = False,
+    adversarial: float = 0.0,
 ) -> HeadModel:
-    return as_head_model(Tagger(hidden_width, smoothing), tok2vec, sentences)
+    return as_head_model(Tagger(hidden_width, smoothing, log_frequency, adversarial), tok2vec, sentences)

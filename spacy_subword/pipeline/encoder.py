@@ -72,6 +72,7 @@ class SubwordEncoder(Component, Tok2Vec):
         batch_id = Tok2VecListener.get_batch_id(docs)
         for listener in self.listeners:
             listener.receive(batch_id, vectors, partial(self._receive, update))
+            listener.encoder = self.model  # type: ignore[attr-defined]  # for a head that runs it again
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         return losses
@@ -107,6 +108,7 @@ class SubwordEncoder(Component, Tok2Vec):
         self._update = None
         for listener in self.listeners:
             listener.receive(None, None, None)  # type: ignore[arg-type]
+            vars(listener).pop("encoder", None)
         if update.gradients is not None:
             update.backprop(update.gradients)
             if update.optimizer is not None:

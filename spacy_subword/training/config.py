@@ -1,8 +1,7 @@
 """A preset, resolved against the data into a config for `spacy train`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from math import ceil
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from spacy_subword.training.corpora import annotated_layers, load
 from spacy_subword.training.language import spacy_language
 from spacy_subword.training.preset import Tree, load_preset, merge
 from spacy_subword.training.recipe import Recipe
+from spacy_subword.training.schedule import make_schedule, repeats
 from spacy_subword.vectors.find import table_kind
 
 ENCODER = "subword_encoder"
@@ -26,7 +26,6 @@ _HEADS = {
     "subword_ner": {"entities": "ents_f"},
 }
 _PRESET_KEYS = ("encoder", "heads", "schedule", "only", "someshape")
-_N_EVALUATIONS = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,8 @@ class Facts:
     n_words: int
     #: The share of words that start with a capital.
     capitalized: float
+    #: The number of words that a teacher has labelled.
+    n_labelled: int = 0
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Facts":
@@ -58,6 +59,9 @@ def read_facts(recipe: Recipe, report: Report | None = None) -> Facts:
     for path in _paths(recipe.dev):
         if not facts.layers & annotated_layers(load(path, recipe.options, report=report)):
             raise InputError(f"{path} annotates none of the layers that the training files do")
+    if recipe.labelled is not None:
+        labelled = Facts.of(load(_paths([recipe.labelled])[0], ReadOptions()))
+        facts = replace(facts, layers=facts.layers | labelled.layers, n_labelled=labelled.n_words)
     return facts
 
 
@@ -84,9 +88,16 @@ def make_config(recipe: Recipe, facts: Facts) -> Config:
         },
         "components": components,
         "corpora": {part: _corpus(recipe, part) for part in ("train", "dev")},
-        "training": {**_schedule(facts.n_words, **preset["schedule"]), "score_weights": weights},
+        "training": {
+            **make_schedule(facts.n_words + facts.n_labelled, preset["schedule"]),
+            "score_weights": weights,
+        },
         "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": recipe.lang}},
     }
+    merge(
+        config,
+        {"corpora": {"train": {"repeats": repeats(facts.n_words, facts.n_labelled, preset["schedule"])}}},
+    )
     merge(config, preset["config"])
     _set_sources(config, recipe)
     if recipe.start_from is not None:
@@ -139,35 +150,9 @@ def _corpus(recipe: Recipe, part: str) -> Tree:
         corpus["share"] = part
     if part == "train":
         corpus |= {"max_sentences": recipe.max_sentences, "seed": "${system.seed}"}
+        if recipe.labelled is not None:
+            corpus["labelled"] = _paths([recipe.labelled])[0]
     return corpus
-
-
-def _schedule(n_words: int, **schedule: Any) -> Tree:
-    """`epochs` is for 20,000 words. A corpus ten times as large gets 0.4 times as many."""
-    numbers = ("batch_words", "epochs", "min_steps", "learn_rate", "steps")
-    for name, value in schedule.items():
-        if name not in numbers or not isinstance(value, int | float) or value <= 0:
-            raise InputError(
-                f"schedule.{name} = {value!r}: a schedule has the positive numbers {', '.join(numbers)}"
-            )
-    batch_words = int(min(schedule["batch_words"], max(n_words // 16, 50)))
-    epochs = schedule["epochs"] * max(min((20_000 / n_words) ** 0.4, 2), 0.1)
-    steps = schedule.get("steps") or max(epochs * n_words / batch_words, schedule["min_steps"])
-    frequency = ceil(steps / _N_EVALUATIONS)
-    steps = frequency * ceil(steps / frequency)
-    rate = {
-        "@schedules": "warmup_linear.v1",
-        "initial_rate": schedule["learn_rate"],
-        "warmup_steps": steps // 25,
-        "total_steps": steps + 1,
-    }
-    batcher = {"@batchers": "spacy.batch_by_words.v1", "size": batch_words, "discard_oversize": False}
-    return {
-        "max_steps": steps,
-        "eval_frequency": frequency,
-        "batcher": batcher | {"tolerance": 0.2},
-        "optimizer": {"learn_rate": rate},
-    }
 
 
 def _set_sources(config: Tree, recipe: Recipe) -> None:

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import spacy
@@ -13,17 +12,18 @@ from spacy.vocab import Vocab
 
 from spacy_subword.corpus.docs import to_doc
 from spacy_subword.corpus.read import ReadOptions
-from spacy_subword.corpus.reshape import surface
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.predict import run_together
 from spacy_subword.pipeline.component import AUGMENTED
 from spacy_subword.pipeline.scoring import CORPUS
-from spacy_subword.text.scripts import upper
-from spacy_subword.training.corpora import LAYERS, Share, load
+from spacy_subword.training.augment import EntitySwapper, contractions_only, in_capitals
+from spacy_subword.training.corpora import Share, load
 
 #: A file with no sentence breaks is cut into Docs of this length.
 _LONGEST_DOC = 256
+#: Marks a Doc that must not teach the tokenizer.
+_VIEW = {"surface_view": True}
 _TAGS = ["POS", "TAG", "MORPH"]
 
 
@@ -34,45 +34,48 @@ def create_reader(
     share: Share = "all",
     max_sentences: int | None = None,
     join: int = 64,
+    repeats: int = 1,
     capitals: float = 0.0,
+    swap_entities: float = 0.0,
+    labelled: str | None = None,
     gold_tags: bool = False,
     seed: int = 0,
 ) -> Callable[[Language], Iterable[Example]]:
-    """Read one corpus or several, with `ReadOptions` as a dict.
-
-    Sentences are joined until a Doc has between a quarter of `join` words and all of them; 0 joins none. A
-    share of the Docs, `capitals`, is repeated in capitals. With `gold_tags`, components get the tags as input.
-    """
+    """Read one corpus or several, with `ReadOptions` as a dict. docs/training.md describes the settings."""
     made: list[tuple[Vocab, list[Example]]] = []
 
-    def docs(vocab: Vocab, corpus: str) -> Iterator[Doc]:
+    def docs(vocab: Vocab, sentences: list[Sentence], repeats: int, notes: dict[str, Any]) -> Iterator[Doc]:
         rng = random.Random(seed)
-        sentences = load(corpus, ReadOptions(**options or {}), share=share, max_sentences=max_sentences)
-        for group in _groups(sentences, join, rng):
-            yield from _docs(vocab, group, {CORPUS: corpus})
-            if contracted := [view for sentence in group if (view := _contractions_only(sentence))]:
-                yield from _docs(vocab, contracted, {CORPUS: corpus, "surface_view": True})
-            if rng.random() < capitals:
-                shouted = replace(group[0], words=[upper(word) for word in group[0].words], multiwords=[])
-                yield from _docs(vocab, [shouted], {CORPUS: corpus, AUGMENTED: True, "surface_view": True})
+        swap, altered = EntitySwapper(sentences, swap_entities, rng), notes | _VIEW | {AUGMENTED: True}
+        for repeat in range(repeats):
+            for group in _groups(list(map(swap, sentences)) if repeat else sentences, join, rng):
+                yield from _docs(vocab, group, altered if repeat else notes)
+                if contracted := list(filter(None, map(contractions_only, group))):
+                    yield from _docs(vocab, contracted, altered if repeat else notes | _VIEW)
+                if rng.random() < capitals:
+                    yield from _docs(vocab, [in_capitals(group[0])], altered)
 
-    def examples(nlp: Language) -> list[Example]:
+    def references(vocab: Vocab) -> Iterator[Doc]:
         if path is None:
             raise InputError("the corpus has no path: give --paths.train and --paths.dev")
+        for corpus in [path] if isinstance(path, str) else path:
+            sentences = load(corpus, ReadOptions(**options or {}), share=share, max_sentences=max_sentences)
+            yield from docs(vocab, sentences, repeats, {CORPUS: corpus})
+        if labelled is not None:
+            yield from docs(vocab, load(labelled, ReadOptions()), 1, _VIEW)
+
+    def examples(nlp: Language) -> list[Example]:
         if not made or made[0][0] is not nlp.vocab:
-            references = (
-                doc
-                for corpus in ([path] if isinstance(path, str) else path)
-                for doc in docs(nlp.vocab, corpus)
-            )
-            made[:] = [(nlp.vocab, [Example(_unlabelled(doc, gold_tags), doc) for doc in references])]
+            made[:] = [
+                (nlp.vocab, [Example(_unlabelled(doc, gold_tags), doc) for doc in references(nlp.vocab)])
+            ]
         return made[0][1]
 
     return examples
 
 
 def _groups(sentences: Sequence[Sentence], join: int, rng: random.Random) -> Iterator[list[Sentence]]:
-    """Runs of sentences that have the same layers, so that a Doc is wholly annotated for each or not at all."""
+    """Runs of sentences. A Doc is annotated for entities either throughout or not at all."""
     group: list[Sentence] = []
     room = 0
     for sentence in sentences:
@@ -94,20 +97,6 @@ def _docs(vocab: Vocab, sentences: Sequence[Sentence], user_data: dict[str, Any]
         doc.has_unknown_spaces = whole.has_unknown_spaces
         doc.user_data.update(user_data)
         yield doc
-
-
-def _contractions_only(sentence: Sentence) -> Sentence | None:
-    """The sentence as raw text gives it, annotated only on the tokens that cannot be cut into their words."""
-    view = surface(sentence)
-    if len(view.words) == len(sentence.words):
-        return None
-    forms = {token.form for token in sentence.multiwords}
-    columns: dict[str, Any] = {
-        layer: [value if word in forms else None for word, value in zip(view.words, column, strict=True)]
-        for layer in LAYERS[:-1]
-        if (column := getattr(view, layer))
-    }
-    return replace(view, **columns)
 
 
 def _unlabelled(reference: Doc, gold_tags: bool) -> Doc:

@@ -27,3 +27,5 @@ class Recipe:
     #: By dotted name: a key of the preset (`encoder.depth`, `schedule.epochs`) or of the spaCy config.
     overrides: Mapping[str, Any] = field(default_factory=dict)
     options: ReadOptions = field(default_factory=ReadOptions)
+    #: A CoNLL-U file that a teacher has labelled, to learn from as well.
+    labelled: Path | None = None

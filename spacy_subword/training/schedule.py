@@ -1,0 +1,44 @@
+"""A preset's schedule, which is for a corpus of 20,000 words, scaled to the one at hand."""
+
+from math import ceil
+
+from spacy_subword.errors import InputError
+from spacy_subword.training.preset import Tree
+
+_KEYS = ("batch_words", "epochs", "min_steps", "learn_rate", "steps", "repeats")
+_REFERENCE_WORDS = 20_000
+_N_EVALUATIONS = 8
+#: Beside a teacher's labels, the gold data is repeated until it is this fraction of their size.
+_GOLD_SHARE = 0.25
+
+
+def make_schedule(n_words: int, schedule: Tree) -> Tree:
+    """The `[training]` settings. Ten times the words get 0.4 times the epochs, in batches twice as large."""
+    for name, value in schedule.items():
+        if name not in _KEYS or not isinstance(value, int | float) or value <= 0:
+            raise InputError(f"schedule.{name} = {value!r}: a schedule has positive {', '.join(_KEYS)}")
+    size = n_words / _REFERENCE_WORDS
+    batch_words = int(min(schedule["batch_words"] * min(max(size, 1) ** 0.3, 4), max(n_words // 16, 50)))
+    epochs = schedule["epochs"] * max(min(size**-0.4, 2), 0.1)
+    steps = schedule.get("steps") or max(epochs * n_words / batch_words, schedule["min_steps"])
+    frequency = ceil(steps / _N_EVALUATIONS)
+    steps = frequency * ceil(steps / frequency)
+    rate = {
+        "@schedules": "warmup_linear.v1",
+        "initial_rate": schedule["learn_rate"],
+        "warmup_steps": steps // 25,
+        "total_steps": steps + 1,
+    }
+    batcher = {"@batchers": "spacy.batch_by_words.v1", "size": batch_words, "discard_oversize": False}
+    return {
+        "max_steps": steps,
+        "eval_frequency": frequency,
+        "batcher": batcher | {"tolerance": 0.2},
+        "optimizer": {"learn_rate": rate},
+    }
+
+
+def repeats(n_words: int, n_labelled: int, schedule: Tree) -> int:
+    """How many differently joined and altered copies of the gold data to train on."""
+    wanted = schedule.get("repeats", 1) * min(_REFERENCE_WORDS / n_words, 1) ** 0.4
+    return max(round(wanted), min(round(_GOLD_SHARE * n_labelled / n_words), 10), 1)
