@@ -4,6 +4,7 @@ import numpy as np
 import spacy
 from torch import Tensor, nn
 
+from spacy_subword.layers.crf import CRF, gold_starts
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import Head, HeadModel, Hidden, Labels, as_head_model, log_likelihood
 from spacy_subword.layers.part import array, numbered
@@ -13,9 +14,9 @@ from spacy_subword.layers.viterbi import viterbi
 
 
 class Entities(Head):
-    def __init__(self, hidden_width: int) -> None:
+    def __init__(self, hidden_width: int, crf: bool = False) -> None:
         super().__init__()
-        self.hidden = Hidden(hidden_width)
+        self.hidden, self.crf = Hidden(hidden_width), CRF() if crf else None
 
     def fit(self, corpus: Corpus) -> None:
         self.extend("labels", sorted({tag[2:] for tag in corpus.gold["entity"] if tag and tag != "O"}))
@@ -25,6 +26,8 @@ class Entities(Head):
         self._ids = numbered(self.tags)
         self._legal = legal_transitions(self.tags)
         self.output = nn.Linear(self.hidden.width, len(self.tags))
+        if self.crf is not None:
+            self.crf.resize(len(self.tags), self._legal)
 
     @property
     def labels(self) -> list[str]:
@@ -32,6 +35,8 @@ class Entities(Head):
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         ids = np.array([self._ids.get(tag or "", -1) for tag in gold["entity"]])
+        if self.crf is not None:
+            return self.crf.loss(self.output(self.hidden(vectors)).float(), gold_starts(tokens, gold), ids)
         right = self.tensor(ids[:, None] == np.arange(len(self.tags)), bool)
         return log_likelihood(self.output(self.hidden(vectors)), right)
 
@@ -42,6 +47,8 @@ class Entities(Head):
         if taken.any():  # entities that are set already: none of ours may touch or span one
             scores[taken[tokens.kept], 1:] = -np.inf
             starts[1:] |= np.diff(taken.cumsum()[tokens.kept]) > 0
+        if self.crf is not None:
+            return {"entity": Labels(self.tags, *self.crf.decode(scores, starts, confidence))}
         best = best_legal_path(scores, starts, self._legal)
         sure = array(logits.softmax(dim=1))[np.arange(len(best)), best] if confidence else None
         return {"entity": Labels(self.tags, best, sure)}
@@ -73,5 +80,7 @@ def best_legal_path(scores: np.ndarray, starts: np.ndarray, legal: np.ndarray) -
 
 
 @spacy.registry.architectures("spacy_subword.Entities.v1")
-def build_entities(tok2vec: Tok2Vec, hidden_width: int = 0, sentences: bool = False) -> HeadModel:
-    return as_head_model(Entities(hidden_width), tok2vec, sentences)
+def build_entities(
+    tok2vec: Tok2Vec, hidden_width: int = 0, sentences: bool = False, crf: bool = False
+) -> HeadModel:
+    return as_head_model(Entities(hidden_width, crf), tok2vec, sentences)

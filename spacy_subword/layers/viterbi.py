@@ -3,6 +3,13 @@
 import numpy as np
 
 
+def by_length(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """The sequences, longest first, and for each step how many of them are still running."""
+    order = np.argsort(-lengths, kind="stable")
+    starts, lengths = starts[order], lengths[order]
+    return starts, lengths, np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()
+
+
 def viterbi(
     scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray, transitions: np.ndarray, best: np.ndarray
 ) -> None:
@@ -11,10 +18,7 @@ def viterbi(
     `scores` is [tokens, labels]. `transitions` is [from, to], with one more row for a sequence's start and
     one more column for its end.
     """
-    order = np.argsort(-lengths, kind="stable")
-    starts, lengths = starts[order], lengths[order]
-    #: Sorted by length, the sequences still running at a step are the first so many.
-    running = np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()
+    starts, _, running = by_length(starts, lengths)
     into = np.ascontiguousarray(transitions[:-1, :-1].T)
     totals = scores[starts] + transitions[-1, :-1]
     history = []
