@@ -15,19 +15,41 @@ def vectors(
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the text.")] = 5,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     workers: Annotated[int, typer.Option(min=1, help="Threads. Only one gives repeatable vectors.")] = 1,
+    characters: Annotated[
+        bool, typer.Option("--characters", help="Also learn character language models, for the flair preset.")
+    ] = False,
+    character_width: Annotated[int, typer.Option(min=1, help="LSTM units in each of those models.")] = 256,
+    character_epochs: Annotated[int, typer.Option(min=1, help="Their passes over the text.")] = 5,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
 ) -> None:
     """Learn BPE pieces and their vectors from text, in BPEmb's file formats."""
     from spacy_subword.corpus.read import corpus_files, read_texts
+    from spacy_subword.training.learn_characters import TextSample, learn_characters
     from spacy_subword.training.learn_vectors import learn_vectors
     from spacy_subword.vectors.bpemb import save_bpemb
 
     options, report = reading.read_options(format, columns, encoding), reading.Reporter()
     files = [file for path in texts for file in corpus_files(path, report=report)]
     paragraphs = (text for file in files for text in read_texts(file, options, report=report))
+    sample = TextSample(seed)
     table = learn_vectors(
-        paragraphs, size=size, width=width, window=window, epochs=epochs, seed=seed, workers=workers
+        sample.passing(paragraphs) if characters else paragraphs,
+        size=size,
+        width=width,
+        window=window,
+        epochs=epochs,
+        seed=seed,
+        workers=workers,
     )
     print(*save_bpemb(table, output), sep="\n")
+    if characters:
+        models = learn_characters(
+            sample,
+            width=character_width,
+            epochs=character_epochs,
+            seed=seed,
+            on_epoch=lambda bits: typer.echo(f"{bits:.3f} bits a character", err=True),
+        )
+        print(models.save(output))
