@@ -13,7 +13,13 @@ from spacy_subword.errors import InputError
 if TYPE_CHECKING:
     from spacy_subword.training.train import Step
 
-Lang = Annotated[str, typer.Option("--lang", help="Any language code; xx for several.", show_default=False)]
+
+def _language(code: str) -> str:
+    return Path(code[1:]).read_text("utf-8", "replace").strip() if code.startswith("@") else code
+
+
+_LANG_HELP = "Any language code; xx for several; @FILE to read it from a file."
+Lang = Annotated[str, typer.Option("--lang", help=_LANG_HELP, show_default=False, callback=_language)]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The pipeline's folder.", show_default=False)]
 Dev = Annotated[
     list[Path] | None,

@@ -21,7 +21,9 @@ __all__ = ["CorpusFile", "ReadOptions", "Report", "corpus_files", "read", "read_
 
 DEFAULTS = ReadOptions()
 
-_NOTICE = re.compile(r"(readme|licen[cs]e|copying|citation|source|stats)(\.(txt|md|xml|cff))?", re.IGNORECASE)
+_NOTICE = re.compile(
+    r"(readme|licen[cs]e|copying|citation|source|stats)(\.(txt|md|xml|cff))?|(?-i:LANGUAGE)", re.IGNORECASE
+)
 
 
 def read(

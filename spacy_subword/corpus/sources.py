@@ -22,6 +22,8 @@ SIGMORPHON_URL = (
 )
 WIKIANN_URL = "https://huggingface.co/datasets/unimelb-nlp/wikiann/resolve/main/{name}"
 UD_RELEASE = "2.15"
+#: The file, beside the splits, that holds their language code.
+LANGUAGE = "LANGUAGE"
 
 _NAME = re.compile(r"(?:(sigmorphon-2019)/)?(UD_[\w-]+)|(wikiann)/([a-z][a-z-]*)", re.ASCII)
 #: Large treebanks cut a split into parts, such as `de_hdt-ud-train-a-1.conllu`.
@@ -58,6 +60,12 @@ def fetch_corpus(name: str, folder: Path, *, release: str | None = None) -> list
         lines = [f"{path.name} {_checksum(path)}" for path in sorted(draft.iterdir())]
         (draft / _RECEIPT).write_text("\n".join([url, *lines, ""]), "utf-8")
     return _splits(folder)
+
+
+def fetched_from(folder: Path) -> str | None:
+    """The address that the folder was filled from, if it was."""
+    source = _read_receipt(folder)[0] if (folder / _RECEIPT).is_file() else ""
+    return source if re.fullmatch(r"https?://\S+", source) else None
 
 
 def _read_receipt(folder: Path) -> tuple[str, dict[str, str]]:
@@ -103,11 +111,18 @@ def _local_name(name: str) -> str | None:
     return name if name in _NOTICES else None
 
 
+def _note_language(folder: Path, name: str) -> None:
+    """A split's name starts with its language, as in `hu_szeged-ud-train.conllu`."""
+    if _SPLIT.fullmatch(name):
+        (folder / LANGUAGE).write_text(re.split("[-_]", name)[0] + "\n", "utf-8")
+
+
 def _get_ud(url: str, folder: Path, scratch: Path) -> None:
     download(url, scratch)
     with archived_files(scratch) as files:
         for path, content in files:  # in git's order, so the parts of a split come in theirs
             if name := _local_name(path.partition("/")[2]):
+                _note_language(folder, path.partition("/")[2])
                 with (folder / name).open("ab") as file:
                     shutil.copyfileobj(content, file)
 
@@ -123,6 +138,7 @@ def _get_sigmorphon(url: str, folder: Path, scratch: Path) -> None:
         raise InputError(f"{url} did not answer with a list of files") from error
     for remote, address, checksum in listing:
         if name := _local_name(remote):
+            _note_language(folder, remote)
             download(address, folder / name)
             if _checksum(folder / name) != checksum:
                 raise InputError(f"{address} does not match its checksum")
@@ -130,6 +146,7 @@ def _get_sigmorphon(url: str, folder: Path, scratch: Path) -> None:
 
 def _get_wikiann(url: str, folder: Path, scratch: Path) -> None:
     parquet = require("pyarrow.parquet", "vectors")
+    (folder / LANGUAGE).write_text(url.rpartition("/")[2] + "\n", "utf-8")
     for split, remote in (("train", "train"), ("dev", "validation"), ("test", "test")):
         address = f"{url}/{remote}-00000-of-00001.parquet"
         download(address, scratch)

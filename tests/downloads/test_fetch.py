@@ -18,7 +18,9 @@ SPLITS = ["train.conllu", "dev.conllu", "test.conllu"]
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "SOURCE"}
+    return {
+        path.name: path.read_bytes() for path in folder.iterdir() if path.name not in ("SOURCE", "LANGUAGE")
+    }
 
 
 @pytest.fixture(autouse=True)
