@@ -46,7 +46,11 @@ class Network(Part):
             if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
                 raise InputError(f"{self.name} is a {config.model_type} model, which is not a text encoder")
             tokenizer = pretrained("AutoTokenizer", self.name)
-            model, report = pretrained("AutoModel", self.name, output_loading_info=True)
+            model, report = pretrained(
+                "AutoModel", self.name, output_loading_info=True, ignore_mismatched_sizes=True
+            )
+        if report["mismatched_keys"]:
+            raise InputError(f"the weights of {self.name} have other sizes than its config.json gives")
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise InputError(f"{self.name} has no weights for {missing[0]}")
         with torch.no_grad():  # through the module, since some scale their rows
@@ -61,7 +65,7 @@ class Network(Part):
         }
         weights = {f"body.{key}": weight for key, weight in model.state_dict().items()}
         weights |= {"embedding.weight": table} if self.train_embeddings else quantize(table)
-        self.build()
+        self.build()  # to learn which weights are kept
         # Copies, as the originals may be mapped from a file. Dtypes are as saved, so saving changes nothing.
         return {key: weights[key].to(like.dtype, copy=True) for key, like in self.state_dict().items()}
 
@@ -99,6 +103,19 @@ class Network(Part):
             self.training = False
             return self
         return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The weights without the body, on which `transformers` hangs hooks that cannot be pickled."""
+        left_out = {"_modules": {}, "_matrices": [], "_segmenter": None}
+        return super().__getstate__() | left_out | {"weights": self.state_dict(keep_vars=True)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        weights = state.pop("weights")
+        super().__setstate__(state)
+        if weights:
+            self.build()
+            self.load_state_dict(weights, assign=True)
+            self.to(self.device).forget()
 
     def segment(self, words: list[str]) -> list[list[int]]:
         """Each word's pieces. A word that has none gets the unknown one."""

@@ -49,7 +49,7 @@ def pretrained(loader: str, source: str, **options: Any) -> Any:
     auto = getattr(require("transformers", "transformers"), loader)
     try:
         return auto.from_pretrained(source, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the errors of the hub, torch, safetensors and tokenizers share no base class
         raise InputError(f"cannot load {source}: {error}") from error
 
 
