@@ -13,6 +13,7 @@ from spacy_subword.cli.crossval import crossval
 from spacy_subword.cli.distill import distill
 from spacy_subword.cli.evaluate import evaluate
 from spacy_subword.cli.fetch import fetch
+from spacy_subword.cli.package import package
 from spacy_subword.cli.summary import summary
 from spacy_subword.cli.sweep import sweep
 from spacy_subword.cli.tag import tag
@@ -21,7 +22,8 @@ from spacy_subword.cli.vectors import vectors
 from spacy_subword.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, tag, evaluate, convert, distill, compare, crossval, sweep, summary, vectors, fetch):
+_MAIN_JOB = (train, tag, evaluate, convert, package, distill)
+for command in (*_MAIN_JOB, compare, crossval, sweep, summary, vectors, fetch):
     app.command()(command)
 
 

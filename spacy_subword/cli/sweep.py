@@ -24,6 +24,7 @@ def sweep(
         bool, typer.Option("--fetch", help="First download the sources that are missing.")
     ] = False,
     keep_models: Annotated[bool, typer.Option("--keep-models", help="Keep every run's pipeline.")] = False,
+    wheels: Annotated[Path | None, typer.Option(help="Package the best models into this folder.")] = None,
     settings: training.Settings = None,
     workers: spreading.Count = None,
     scheduler: spreading.Scheduler = None,
@@ -34,10 +35,12 @@ def sweep(
     from spacy_subword.experiments.executor import Workers
     from spacy_subword.experiments.plan import make_plan
     from spacy_subword.experiments.study import read_study
+    from spacy_subword.experiments.wheels import make_wheels
 
     study, data, where = read_study(file), data or file.parent, Workers(workers, scheduler, not cpu)
     for system in study.systems.values():
         system.settings |= training.parse_settings(settings)
+    keep_models = keep_models or wheels is not None
     if fetch:
         sweeps.fetch_sources(study, data, spreading.say)
     plan = make_plan(study, data, output)
@@ -52,4 +55,6 @@ def sweep(
     )
     show(*results.sheets())
     spreading.say(f"Wrote results.csv, results.md and results.html in {output}")
+    for wheel in make_wheels(plan, sweeps.select(plan, only or ()), wheels) if wheels else ():
+        spreading.say(f"Wrote {wheel}")
     spreading.check_failures(results.failures)
