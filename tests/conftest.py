@@ -16,3 +16,36 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the public corpora in ../shared, which are not part of the repository")
     return folder
+
+
+@pytest.fixture(scope="session")
+def assets():
+    return ROOT / "assets"
+
+
+@pytest.fixture(scope="session")
+def demo_model(assets, tmp_path_factory):
+    """The folder of a `fast` pipeline with all three heads, briefly trained on the demo corpus."""
+    from spacy_subword.training.recipe import Recipe
+    from spacy_subword.training.train import train
+
+    folder = tmp_path_factory.mktemp("demo") / "model"
+    overrides = {"schedule.steps": 320, "training.eval_frequency": 320, "corpora.train.capitals": 0.1}
+    train(Recipe([assets / "train.conllu"], "en", [assets / "dev.conllu"], overrides=overrides), folder)
+    return folder
+
+
+@pytest.fixture
+def demo(demo_model):
+    import spacy
+
+    return spacy.load(demo_model)
+
+
+@pytest.fixture(scope="session")
+def annotation():
+    """Everything that the heads set on a Doc."""
+    return lambda doc: [
+        (t.text, t.pos_, t.tag_, str(t.morph), t.lemma_, t.ent_iob_, t.ent_type_, t.is_sent_start)
+        for t in doc
+    ]

@@ -14,10 +14,14 @@ from spacy_subword.text.scripts import lower
 
 #: How many characters are read from the start and from the end of a longer word.
 _HEAD, _TAIL = 10, 14
+_SPARE_ROWS = 128
 
 
 class CharacterEmbedding(Part):
-    """A vector for the lower-cased character, plus one for being a capital. Row 0 is for unseen ones."""
+    """A vector for the lower-cased character, plus one for being a capital.
+
+    Characters outside the alphabet share spare rows, which stay zero unless later updates meet them.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -29,18 +33,20 @@ class CharacterEmbedding(Part):
     def build(self) -> None:
         alphabet = self.data["alphabet"]
         self._rows = np.zeros(max(alphabet, default=0) + 2, dtype=np.int64)
-        self._rows[alphabet] = range(1, len(alphabet) + 1)
-        self.letters = nn.Embedding(len(alphabet) + 1, self.width)
+        self._rows[alphabet] = range(_SPARE_ROWS, _SPARE_ROWS + len(alphabet))
+        self.letters = nn.Embedding(_SPARE_ROWS + len(alphabet), self.width)
+        nn.init.zeros_(self.letters.weight[:_SPARE_ROWS])
         self.capital = nn.Parameter(torch.randn(self.width))
 
     def forward(self, text: str) -> Tensor:
         """[characters, width]"""
         cased, lowered = (_code_points(spelling) for spelling in (text, lower(text)))
         rows = self._rows.take(lowered, mode="clip")
+        letters = self.letters(self.tensor(np.where(rows, rows, lowered % _SPARE_ROWS)))
         if self.training:
-            rows *= torch.rand(len(rows)).numpy() > 0.1 * self.drop
+            letters = letters * (torch.rand(len(rows), 1, device=self.device) > 0.1 * self.drop)
         is_capital = self.tensor(cased != lowered, np.float32)
-        return torch.addcmul(self.letters(self.tensor(rows)), is_capital[:, None], self.capital)
+        return torch.addcmul(letters, is_capital[:, None], self.capital)
 
 
 class Characters(WordLayer):

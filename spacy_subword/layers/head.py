@@ -51,6 +51,10 @@ class Prediction(NamedTuple):
     starts: np.ndarray | None = None
 
 
+class UnknownLabelError(Exception):
+    """Raised by a loss whose head must `grow` to take the batch."""
+
+
 class Head(Part):
     """`vectors` are [tokens, corpus.width], and there is at least one token."""
 
@@ -109,6 +113,9 @@ class Heads(Part):
         super().__init__()
         self.head, self.sentences = head, Sentences() if sentences else None
 
+    def fit(self, corpus: Corpus) -> None:
+        self.data["width"] = corpus.width
+
     def forward(self, vectors: Tensor, batch: Batch) -> Tensor | Prediction:
         tokens, gold = batch.tokens, batch.gold
         if gold is None:
@@ -140,6 +147,13 @@ def head_of(model: HeadModel) -> Head:
     module = bridge_of(model).module
     assert isinstance(module, Heads)
     return module.head
+
+
+def grow(model: HeadModel, batch: Batch) -> None:
+    """Add the batch's labels to a head, keeping what it has learnt."""
+    bridge = bridge_of(model)
+    bridge.keep_learnt = True
+    bridge.fit(Corpus(batch.tokens, bridge.lang, batch.gold, bridge.module.data["width"]))
 
 
 def _init(model: HeadModel, X: Batch, Y: object = None) -> None:

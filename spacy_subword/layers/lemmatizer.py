@@ -20,6 +20,7 @@ from spacy_subword.layers.head import (
     HeadModel,
     Hidden,
     Labels,
+    UnknownLabelError,
     as_head_model,
     log_likelihood,
 )
@@ -36,6 +37,7 @@ from spacy_subword.text.scripts import (
     lower,
     make_script,
     shortest_edit,
+    upper,
 )
 
 _MOST_TARGETS = 500_000
@@ -178,7 +180,10 @@ class ScriptLemmatizer(Head):
             if len(self._targets) > _MOST_TARGETS:
                 self._targets = {}
             own = self.entries.lexicon.number(key(_nfc(lemma))), is_capitalized(lemma)
-            self._targets[form, lemma] = *_right_scripts(self.edits, _nfc(form), _nfc(lemma)), own
+            edits, cases = _right_scripts(self.edits, _nfc(form), _nfc(lemma))
+            if not edits and form != upper(form):  # copies in capitals are not worth edits of their own
+                raise UnknownLabelError
+            self._targets[form, lemma] = edits, cases, own
         return self._targets[form, lemma]
 
 

@@ -6,7 +6,15 @@ from torch import Tensor, nn
 
 from spacy_subword.layers.crf import CRF, gold_starts
 from spacy_subword.layers.gold import Corpus, Gold
-from spacy_subword.layers.head import Head, HeadModel, Hidden, Labels, as_head_model, log_likelihood
+from spacy_subword.layers.head import (
+    Head,
+    HeadModel,
+    Hidden,
+    Labels,
+    UnknownLabelError,
+    as_head_model,
+    log_likelihood,
+)
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -35,6 +43,8 @@ class Entities(Head):
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         ids = np.array([self._ids.get(tag or "", -1) for tag in gold["entity"]])
+        if (ids < 0).sum() > gold["entity"].count(None):
+            raise UnknownLabelError
         if self.crf is not None:
             return self.crf.loss(self.output(self.hidden(vectors)).float(), gold_starts(tokens, gold), ids)
         right = self.tensor(ids[:, None] == np.arange(len(self.tags)), bool)

@@ -16,6 +16,7 @@ from spacy_subword.layers.head import (
     HeadModel,
     Hidden,
     Labels,
+    UnknownLabelError,
     as_head_model,
     log_likelihood,
 )
@@ -71,7 +72,12 @@ class TagSet(Part):
     def loss(self, hidden: Tensor, gold: Gold, smoothing: float) -> Tensor:
         tags = self._gold_tags(gold)
         for tag in set(tags).difference(self._right):
-            self._right[tag] = np.array(_agreeing(tag, self.data["tags"])) & (tag.count(None) < len(tag))
+            is_given, agreeing = tag.count(None) < len(tag), np.array(_agreeing(tag, self.data["tags"]), bool)
+            if is_given and not agreeing.any():
+                raise UnknownLabelError
+            self._right[tag] = agreeing & is_given
+        if not self.names:
+            return hidden.new_zeros(())
         right = self.tensor([self._right[tag] for tag in tags], bool)
         return log_likelihood(self(hidden), right, smoothing)
 
@@ -109,7 +115,7 @@ class LogFrequency(Part):
 
     def fit(self, corpus: Corpus) -> None:
         classes = {word: min(int(log(n)), _N_FREQUENCIES - 1) for word, n in corpus.words.items() if n > 2}
-        self.data = {"classes": classes, "width": corpus.width}
+        self.data = self.data or {"classes": classes, "width": corpus.width}
 
     def build(self) -> None:
         self.output = nn.Linear(self.data["width"], _N_FREQUENCIES)
@@ -140,7 +146,9 @@ class Tagger(Head):
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         hidden = self.hidden(vectors)
         extra = vectors.new_zeros(()) if self.log_frequency is None else self.log_frequency(vectors, tokens)
-        return sum((tags.loss(hidden, gold, self.smoothing) for tags in self._sets), extra)
+        return sum(
+            (tags.loss(hidden, gold, self.smoothing) for tags in (self.universal, self.specific)), extra
+        )
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         hidden = self.hidden(vectors)

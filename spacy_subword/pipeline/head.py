@@ -14,8 +14,9 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from spacy_subword.errors import InputError
 from spacy_subword.layers import handover
+from spacy_subword.layers.bridge import bridge_of
 from spacy_subword.layers.gold import Gold
-from spacy_subword.layers.head import Batch, HeadModel, Prediction, head_of
+from spacy_subword.layers.head import Batch, HeadModel, Prediction, UnknownLabelError, grow, head_of
 from spacy_subword.layers.tokens import Tokens
 from spacy_subword.pipeline.component import Component
 from spacy_subword.pipeline.scoring import score
@@ -71,10 +72,23 @@ class HeadComponent(Component):
         start_from: str | None = None,
     ) -> None:
         """`start_from` is the folder of a pipeline whose component of this name is fine-tuned."""
-        batch = _batch(self._start(get_examples, nlp, start_from))
+        examples = self._start(get_examples, nlp, start_from)
+        batch = _batch(
+            examples + [Example(doc, doc) for doc in map(self._doc_with, self.cfg.get("labels", ()))]
+        )
         self.model.initialize(X=batch)
         forms = batch.tokens.text(batch.tokens.distinct[0])
         self.cfg["words"] = "\n".join(sorted({*forms, *(self.known_words if start_from else ())}))
+
+    def add_label(self, label: str) -> int:
+        """Add an entity type or an XPOS tag. `update` also adds whatever labels it meets."""
+        if label in self.labels or label in self.cfg.get("labels", ()):
+            return 0
+        doc = self._doc_with(label)
+        self.cfg.setdefault("labels", []).append(label)
+        if bridge_of(self.model).is_built:
+            grow(self.model, _batch([Example(doc, doc)]))
+        return 1
 
     def update(
         self,
@@ -87,7 +101,11 @@ class HeadComponent(Component):
         validate_examples(examples, f"{type(self).__name__}.update")
         batch = _batch(list(examples))
         set_dropout_rate(self.model, drop)
-        loss, backprop = self.model.begin_update(batch)
+        try:
+            loss, backprop = self.model.begin_update(batch)
+        except UnknownLabelError:
+            grow(self.model, batch)
+            loss, backprop = self.model.begin_update(batch)
         backprop(1 / max(len(batch.tokens), 1))
         if sgd:
             self.finish_update(sgd)
@@ -128,8 +146,11 @@ class HeadComponent(Component):
             self._set_confidence(prediction)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        finds_sentences = self.model.shims[0].module.sentences is not None
+        finds_sentences = bridge_of(self.model).module.sentences is not None
         return score(list(examples), [*self.layers, *["sentence"] * finds_sentences])
+
+    def _doc_with(self, label: str) -> Doc:
+        raise InputError(f"{self.name} takes its labels from examples alone")
 
     def _columns(self, prediction: Prediction) -> Columns:
         raise NotImplementedError

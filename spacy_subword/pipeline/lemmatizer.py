@@ -21,7 +21,7 @@ class SubwordLemmatizer(HeadComponent):
     layers = ("lemma",)
 
     def add_lexicon(self, entries: Iterable[Sequence[str | None]]) -> None:
-        """Add `(form, lemma)` or `(form, upos, lemma)` entries, which win over the model and are saved with it.
+        """Add `(form, lemma)` or `(form, upos, lemma)` entries, which win over the model. They are saved.
 
         A lower-case form also matches the word in capitals, unless that has an entry of its own.
         """

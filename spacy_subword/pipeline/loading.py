@@ -25,5 +25,5 @@ def use_gpu(gpu_id: int) -> None:
         spacy.require_gpu(gpu_id)
     except (ValueError, RuntimeError) as error:
         raise InputError(
-            f"cannot use GPU {gpu_id}: {error}. It needs a CUDA build of torch, and CuPy for that CUDA version"
+            f"cannot use GPU {gpu_id}: {error}. It needs a CUDA build of torch, and CuPy to match"
         ) from error

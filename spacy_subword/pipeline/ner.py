@@ -2,7 +2,7 @@
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from spacy_subword.layers.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, spread
@@ -16,6 +16,9 @@ _IOB = {"O": _OUTSIDE, "B": _BEGIN, "U": _BEGIN, "I": _INSIDE, "L": _INSIDE}
 
 class SubwordNER(HeadComponent):
     layers = ("entity",)
+
+    def _doc_with(self, label: str) -> Doc:
+        return Doc(self.vocab, ["x"], ents=[f"B-{label}"])
 
     def _columns(self, prediction: Prediction) -> Columns:
         tokens = prediction.tokens

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from spacy.attrs import MORPH, POS, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.tokens import Doc
 
 from spacy_subword.layers.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, set_on_tokens, spread
@@ -21,6 +22,9 @@ class SubwordTagger(HeadComponent):
     def _keys(self) -> dict[str, tuple[Sequence[str], np.ndarray]]:
         """By layer: the model's names, and their keys followed by that of whitespace."""
         return {}
+
+    def _doc_with(self, label: str) -> Doc:
+        return Doc(self.vocab, ["x"], tags=[label])
 
     def _columns(self, prediction: Prediction) -> Columns:
         if not len(prediction.tokens):

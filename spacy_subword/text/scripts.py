@@ -68,7 +68,7 @@ def make_script(form: str, lemma: str) -> tuple[Edit, Casing]:
 
 def shortest_edit(form: str, lemma: str) -> Edit:
     """Keep the common prefix or, if that is short and there is a longer one, the longest shared stretch."""
-    in_form, in_lemma, size = 0, 0, len(commonprefix([form, lemma]))
+    in_form, in_lemma, size = 0, 0, len(commonprefix([form, lemma]))  # noqa: RUF071
     if 2 * size <= min(len(form), len(lemma)) and len(form) + len(lemma) <= _LONGEST_SEARCHED:
         match = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
         if match.size > max(size, 1):

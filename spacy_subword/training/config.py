@@ -192,6 +192,7 @@ def _start_from(config: Tree, folder: Path) -> None:
             merge(config["initialize"], {"components": {name: {"start_from": str(folder)}}})
             continue
         components[name] = {"source": str(folder)}
+        config["nlp"]["lang"] = saved["nlp"]["lang"]  # spaCy sources components within one language only
         if "Listener" in block.get("model", {}).get("tok2vec", {}).get("@architectures", ""):
             components[name]["replace_listeners"] = ["model.tok2vec"]
         config["training"].setdefault("frozen_components", []).append(name)
