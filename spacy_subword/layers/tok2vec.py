@@ -69,7 +69,9 @@ def join_rows(model: Model, arrays: Sequence[Floats2d], tokens: Tokens, device: 
 
 def split_rows(model: Model, rows: Tensor, tokens: Tokens) -> list[Floats2d]:
     """The inverse of `join_rows`, with zeros for whitespace."""
-    values: Any = array(rows) if model.ops.device_type == "cpu" else torch2xp(rows.detach().float())
+    values: Any = (
+        array(rows) if model.ops.device_type == "cpu" else torch2xp(rows.detach().float(), ops=model.ops)
+    )
     if tokens.has_whitespace:
         values, kept = model.ops.alloc2f(tokens.edges[-1], values.shape[1]), values
         values[tokens.kept] = kept
