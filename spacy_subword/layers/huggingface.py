@@ -106,7 +106,7 @@ class Network(Part):
 
     def __getstate__(self) -> dict[str, Any]:
         """The weights without the body, on which `transformers` hangs hooks that cannot be pickled."""
-        left_out = {"_modules": {}, "_matrices": [], "_segmenter": None}
+        left_out: dict[str, Any] = {"_modules": {}, "_matrices": [], "_segmenter": None}
         return super().__getstate__() | left_out | {"weights": self.state_dict(keep_vars=True)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
