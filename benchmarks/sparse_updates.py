@@ -28,7 +28,7 @@ MODELS = {
     "the fasttext preset's encoder": lambda table: build_meta_lstm(
         build_recurrent(table), hidden_width=256, depth=2
     ),
-    "the fast preset's meta-LSTM": build_meta_lstm,
+    "a one-layer meta-LSTM": build_meta_lstm,
 }
 
 
