@@ -7,7 +7,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain, groupby
 from multiprocessing import get_context
 from pathlib import Path
@@ -52,10 +52,18 @@ class Result:
 
 
 def tag_file(
-    model: str | Path, source: Path, target: Path, options: ReadOptions = DEFAULTS, *, gpu_id: int = -1
+    model: str | Path,
+    source: Path,
+    target: Path,
+    options: ReadOptions = DEFAULTS,
+    *,
+    gpu_id: int = -1,
+    report: Report | None = None,
 ) -> int:
     """Tag one file into another, and count its words. A process loads a model once for all its calls."""
-    return tag_files(_cached_annotator(str(model), gpu_id).nlp, [source], target, options)
+    meta = Path(model, "meta.json")
+    nlp = _cached_annotator(str(model), gpu_id, meta.stat().st_mtime_ns if meta.exists() else 0).nlp
+    return tag_files(nlp, [source], target, options, report=report)
 
 
 def tag_files(
@@ -182,8 +190,9 @@ class Annotator:
         return tagged
 
 
-@cache
-def _cached_annotator(model: str, gpu_id: int) -> Annotator:
+@lru_cache(maxsize=2)
+def _cached_annotator(model: str, gpu_id: int, saved_at: int = 0) -> Annotator:
+    """`saved_at` keeps a worker that outlives its model from using the old one."""
     return Annotator(load_pipeline(model, gpu_id))
 
 
