@@ -56,6 +56,12 @@ def test_a_treebank_lands_under_fixed_names(server, folder):
     }
 
 
+@pytest.mark.parametrize("release", ["2.15", "1.2"])
+def test_the_language_comes_from_the_files_names(folder, release):
+    fetch_corpus("UD_Toy-A", folder, release=release)
+    assert (folder / "LANGUAGE").read_text() == "xx\n"
+
+
 def test_it_is_fetched_again_only_for_another_release_or_a_lost_file(server, folder):
     fetch_corpus("UD_Toy-A", folder)
     fetch_corpus("UD_Toy-A", folder)
