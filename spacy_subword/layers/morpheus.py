@@ -15,6 +15,7 @@ from spacy_subword.layers.head import IMPOSSIBLE, ROWS_A_PASS, Head, HeadModel, 
 from spacy_subword.layers.layout import Layout
 from spacy_subword.layers.lstm import LSTMStack
 from spacy_subword.layers.part import array, numbered
+from spacy_subword.layers.script_labels import ask_for_labels
 from spacy_subword.layers.tag_decoder import TagDecoder
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -73,8 +74,10 @@ class Morpheus(Head):
         if not pairs:
             return loss
         forms = [form for form, _ in pairs.values()]
+        ids = [[self._ids.get(edit, _NO_TARGET) for edit in _edits(*pair)] for pair in pairs.values()]
+        ask_for_labels(form for form, own in zip(forms, ids, strict=True) if _NO_TARGET in own)
         scores = self._score(vectors.index_select(0, self.tensor(list(pairs))), forms)
-        targets = [self._ids.get(edit, _NO_TARGET) for pair in pairs.values() for edit in _edits(*pair)]
+        targets = [n for own in ids for n in own]
         return loss + cross_entropy(scores, self.tensor(targets), ignore_index=_NO_TARGET, reduction="sum")
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:

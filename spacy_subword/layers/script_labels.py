@@ -1,15 +1,16 @@
 """Whole scripts as plain class labels, for lemmatizers that tag a word with one."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
 
 from spacy_subword.layers.gold import Corpus, Gold
-from spacy_subword.layers.head import IMPOSSIBLE, Labels
+from spacy_subword.layers.head import IMPOSSIBLE, Labels, UnknownLabelError
 from spacy_subword.layers.part import Part, numbered
 from spacy_subword.layers.tokens import Tokens
-from spacy_subword.text.scripts import IDENTITY, Casing, Edit, apply_script, make_script
+from spacy_subword.text.scripts import IDENTITY, Casing, Edit, apply_script, make_script, upper
 from spacy_subword.text.words import spelt_like
 
 
@@ -38,9 +39,11 @@ class ScriptLabels(Part):
         return len(self._scripts)
 
     def gold_ids(self, tokens: Tokens, gold: Gold) -> np.ndarray:
-        """-1 for a token with no lemma, or with a script that is not a label."""
-        pairs = zip(tokens.forms, gold["lemma"], strict=True)
-        return np.array([self._ids.get(_script(form, lemma), -1) if lemma else -1 for form, lemma in pairs])
+        """-1 for a token with no lemma, or in capitals and with a script that is not a label."""
+        pairs = list(zip(tokens.forms, gold["lemma"], strict=True))
+        ids = [self._ids.get(_script(form, lemma), -1) if lemma else -1 for form, lemma in pairs]
+        ask_for_labels(form for (form, lemma), n in zip(pairs, ids, strict=True) if lemma and n < 0)
+        return np.array(ids)
 
     def masks(self, forms: list[str]) -> np.ndarray:
         """[forms, labels], to add to scores: it rules out the scripts that a word is too short for."""
@@ -54,6 +57,12 @@ class ScriptLabels(Part):
             form = normalize("NFC", text)
             names.append(spelt_like(text, form, apply_script(form, *self._scripts[choice])))
         return {"lemma": Labels(names, index, confidence)}
+
+
+def ask_for_labels(forms: Iterable[str]) -> None:
+    """Have the head grow for forms that lack a label, unless all may be training's copies in capitals."""
+    if any(form != upper(form) for form in forms):
+        raise UnknownLabelError
 
 
 @lru_cache(maxsize=1 << 17)

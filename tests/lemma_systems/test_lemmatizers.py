@@ -69,3 +69,13 @@ def test_fine_tuning_adds_labels_and_keeps_what_was_learnt(nlp, examples, mistak
     before = head_of(nlp.get_pipe("subword_lemmatizer").model).labels
     assert list(lemmatizer.labels[: len(before)]) == before != list(lemmatizer.labels)
     assert mistakes(tuned, gold_tags=True) == []
+
+
+def test_updates_add_the_labels_that_they_need(model, examples):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("subword_lemmatizer", config={"model": model})
+    nlp.initialize()
+    corpus, optimizer = examples(nlp, True, ["mice/mouse/NOUN"]), Adam(0.02)
+    for _ in range(25):
+        nlp.update(corpus, sgd=optimizer)
+    assert nouns(nlp, ["mice"])[0].lemma_ == "mouse"
