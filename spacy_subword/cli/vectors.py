@@ -19,7 +19,7 @@ def vectors(
         bool, typer.Option("--characters", help="Also learn character language models, for the flair preset.")
     ] = False,
     character_width: Annotated[int, typer.Option(min=1, help="LSTM units in each of those models.")] = 256,
-    character_epochs: Annotated[int, typer.Option(min=1, help="Their passes over the text.")] = 5,
+    character_epochs: Annotated[int, typer.Option(min=1, help="Their passes over the text.")] = 3,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",

@@ -58,7 +58,7 @@ def learn_characters(
     sample: TextSample,
     *,
     width: int = 256,
-    epochs: int = 5,
+    epochs: int = 3,
     seed: int = 0,
     on_epoch: Callable[[float], None] | None = None,
 ) -> CharacterLM:
