@@ -43,7 +43,7 @@ class Tokens:
         tokens.__dict__ = {k: v for k, v in vars(self).items() if k not in ("_annotation", "starts")}
         return tokens
 
-    def read(self, attributes: Sequence[int | str]) -> np.ndarray:
+    def read(self, attributes: list[int | str]) -> np.ndarray:
         """[all tokens, attributes], whitespace included."""
         columns = [doc.to_array(attributes) for doc in self.docs]
         table = columns[0] if len(columns) == 1 else np.concatenate(columns or [np.zeros(0, np.uint64)])

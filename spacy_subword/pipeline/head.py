@@ -141,7 +141,7 @@ class HeadComponent(Component):
             for n, column in enumerate(columns.values()):
                 table[:, n] = column
             for doc, rows in zip(docs, tokens.split(table), strict=True):
-                doc.from_array(attributes, rows)
+                doc.from_array(attributes, rows)  # type: ignore[arg-type]
         if self.confidence and prediction.labels:
             self._set_confidence(prediction)
 

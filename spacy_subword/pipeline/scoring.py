@@ -41,11 +41,11 @@ def _score_corpus(examples: Sequence[Example], layers: Sequence[str]) -> dict[st
             scores[_ACCURACIES[layer]] = fmean(right) if right else None
         elif layer == "entity":
             annotated = {n for n, doc in enumerate(reference.docs) if doc.has_annotation("ENT_IOB")}
-            sets = [_entities(tokens, annotated) for tokens in (predicted.reference, reference)]
-            scores |= _prf("ents", *sets, bool(annotated))
+            guesses, gold = (_entities(tokens, annotated) for tokens in (predicted.reference, reference))
+            scores |= _prf("ents", guesses, gold, bool(annotated))
         else:
-            sets = [_sentences(tokens) for tokens in (predicted.reference, reference)]
-            scores |= _prf("sents", *sets, bool((reference.starts < 0).any()))
+            guesses, gold = map(_sentences, (predicted.reference, reference))
+            scores |= _prf("sents", guesses, gold, bool((reference.starts < 0).any()))
     return scores
 
 

@@ -45,7 +45,7 @@ class SubwordTagger(HeadComponent):
             return POS_IDS[name]
         if layer == "feats":
             return self.vocab.morphology.add(name)
-        return self.vocab.strings.add(name, allow_transient=False)  # type: ignore[call-arg]
+        return self.vocab.strings.add(name, allow_transient=False)
 
     def _set_confidence(self, prediction: Prediction) -> None:
         sure = {layer: found.confidence for layer, found in prediction.labels.items()}

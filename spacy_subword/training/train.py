@@ -101,7 +101,7 @@ def _run(nlp: Language, checkpoint: Path, on_step: Callable[[Step], None]) -> No
     """The steps of `spacy.training.loop.train`, from the pipeline's own last checkpoint if it has one."""
     config = nlp.config.interpolate()
     fix_random_seed(config["training"]["seed"])
-    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
     train_corpus, dev_corpus = spacy.util.resolve_dot_names(
         config, [settings["train_corpus"], settings["dev_corpus"]]
     )
