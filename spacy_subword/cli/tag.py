@@ -3,7 +3,9 @@ from typing import Annotated
 
 import typer
 
+from spacy_subword.cli import spreading
 from spacy_subword.cli.reading import Columns, Encoding, Format, Labels, Reporter, read_options
+from spacy_subword.errors import InputError
 
 
 def tag(
@@ -18,6 +20,12 @@ def tag(
     ] = None,
     processes: Annotated[int, typer.Option("--processes", "-n", min=1, help="Each loads the model.")] = 1,
     gpu_id: Annotated[int, typer.Option(help="-1 for the CPU.")] = -1,
+    output_dir: Annotated[
+        Path | None, typer.Option(help="Write a file here for each input file, spread over workers.")
+    ] = None,
+    workers: spreading.Count = None,
+    scheduler: spreading.Scheduler = None,
+    cpu: spreading.Cpu = False,
     format: Format = None,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
@@ -25,9 +33,21 @@ def tag(
 ) -> None:
     """Tag raw text or a corpus. A CoNLL-U file comes back with its columns filled in."""
     options = read_options(format, columns, encoding, labels)
+    sources = inputs or [Path("-")]
+    if output_dir is not None:
+        if str(output) != "-" or processes > 1 or gpu_id >= 0:
+            raise InputError("--output, --processes and --gpu-id are for one output, not for --output-dir")
+        from spacy_subword.experiments.executor import Workers
+        from spacy_subword.experiments.tagging import tag_each
+
+        where = Workers(workers, scheduler, not cpu)
+        failures = tag_each(model, sources, output_dir, options, to or "conllu", where, spreading.say)
+        spreading.check_failures(failures)
+        return
+    if workers or scheduler:
+        raise InputError("--workers and --scheduler need --output-dir; for one output, use --processes")
     from spacy_subword.pipeline.tagging import tag_files
 
-    sources = inputs or [Path("-")]
     report = Reporter()
     words = tag_files(
         model, sources, output, options, to=to, processes=processes, gpu_id=gpu_id, report=report
