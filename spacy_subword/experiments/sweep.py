@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 from filelock import FileLock, Timeout
 
@@ -21,6 +22,8 @@ from spacy_subword.experiments.write import write_results
 
 #: Marks a folder as a study's, and is locked while one runs there.
 _MARK = ".study"
+#: How often, at most, the results so far are written while runs go on.
+_REFRESH_SECONDS = 300
 
 
 def fetch_sources(study: Study, data: Path, report: Report) -> None:
@@ -78,12 +81,16 @@ def sweep(
                 portion.save(output / "data")
             jobs[name] = Job(partial(perform, cell.run, keep_models or name in starts), cell.after)
         report(f"{len(jobs)} runs to do, {len({*selected} - {*jobs, *failures})} already done")
+        written = monotonic()
         for n_done, (name, _, error) in enumerate(spread(jobs, workers), 1):
             if error is None and plan.cells[name].run.result() is None:
                 error = f"its result is not in {output}: do the workers share that folder?"
             if error is not None:
                 failures[name] = error
             report(f"[{n_done}/{len(jobs)}] {name}: {'done' if error is None else f'failed: {error}'}")
+            if monotonic() - written > _REFRESH_SECONDS:
+                write_results(Results(plan, failures), output)
+                written = monotonic()
         results = Results(plan, failures)
         write_results(results, output)
     return results
