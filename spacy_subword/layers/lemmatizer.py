@@ -105,12 +105,15 @@ class ScriptLemmatizer(Head):
 
         words = self.entries.of(tokens)
         evidence = find_evidence(self.entries.lexicon, words, own, hide)
-        edit_scores, gates = self._score_edits(vectors, evidence)
-        fitting = self.edits.fitting(words.limits)
-        edit_scores = edit_scores + self.tensor(~fitting, np.float32) * IMPOSSIBLE
+        hidden, fitting = self.hidden(vectors), self.edits.fitting(words.limits)
+        gates = self.gate(hidden).float()
+        unaided = self.edit(hidden) + self.tensor(~fitting, np.float32) * IMPOSSIBLE
         right_edits &= fitting
         casing_scores = self._score_casings(gates, evidence, right_edits[evidence.tokens, evidence.edits])
-        loss = log_likelihood(edit_scores, self.tensor(right_edits, bool), self.smoothing)
+        right = self.tensor(right_edits, bool)
+        loss = log_likelihood(unaided, right, self.smoothing)
+        if self.uses_lexicon:  # the lexicon explains most training words, so the network is also tried alone
+            loss = (loss + log_likelihood(self._add_bonus(unaided.clone(), gates, evidence), right)) / 2
         return loss + log_likelihood(casing_scores, self.tensor(right_casings, bool))
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
@@ -131,8 +134,9 @@ class ScriptLemmatizer(Head):
     def _choose(self, vectors: Tensor, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each token's script, and the scores of the edits and of the casings."""
         evidence = find_evidence(self.entries.lexicon, words)
-        edit_scores, gates = self._score_edits(vectors, evidence)
-        scores = array(edit_scores)
+        hidden = self.hidden(vectors)
+        gates = self.gate(hidden).float()
+        scores = array(self._add_bonus(self.edit(hidden).float(), gates, evidence))
         edits = scores.argmax(axis=1)
         # The best edit nearly always fits, so only the rows where it does not are masked.
         misfits = (self.edits.needs[edits] > words.limits).any(axis=1).nonzero()[0]
@@ -153,10 +157,8 @@ class ScriptLemmatizer(Head):
             sure.append(min(1, of_edits[edits].sum() * of_casings[cases].sum()))
         return sure
 
-    def _score_edits(self, vectors: Tensor, evidence: Evidence) -> tuple[Tensor, Tensor]:
-        """The scores, and the gates: for the casings, the evidence's features and the lemmas' classes."""
-        hidden = self.hidden(vectors)
-        gates, scores = self.gate(hidden).float(), self.edit(hidden).float()
+    def _add_bonus(self, scores: Tensor, gates: Tensor, evidence: Evidence) -> Tensor:
+        """In place. The gates are for the casings, then the evidence's features, then the lemmas' classes."""
         cells = np.empty((len(evidence.tokens), N_FEATURES + 1), np.int64)
         cells[:, :-1], cells[:, -1] = range(N_FEATURES), N_FEATURES + evidence.classes
         cells += (evidence.tokens * gates.shape[1] + len(Casing))[:, None]
@@ -165,7 +167,7 @@ class ScriptLemmatizer(Head):
         if evidence.valid.any():
             bonus = bonus + _VALID_BONUS * self.tensor(evidence.valid, np.float32)
         scores.view(-1).index_add_(0, self.tensor(evidence.tokens * len(self.edits) + evidence.edits), bonus)
-        return scores, gates
+        return scores
 
     def _score_casings(self, gates: Tensor, evidence: Evidence, chosen: np.ndarray) -> Tensor:
         counts = np.zeros((len(gates), 4), dtype=np.float32)
