@@ -4,13 +4,15 @@ from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import embedding, pad
 
 from spacy_subword.layers.layout import Layout
 from spacy_subword.layers.part import Part
 
 #: Shuts every gate, and overflows no floating-point type.
 _SHUT = -1e4
+#: Bounds the kernel's working memory, and keeps it near the processor's cache.
+_CELLS_A_PASS = 12_288
 
 
 class BiLSTM(Part):
@@ -43,11 +45,14 @@ class BiLSTM(Part):
             weights = self._ready[dtype] = self._weights(dtype)
         marked = pad(x.to(dtype), (0, 1, 0, 1))
         marked[-1, -1] = 1
-        grid = marked.index_select(0, self.tensor(layout.items)).view(layout.n_steps, layout.n_rows, -1)
-        state = grid.new_zeros(2, layout.n_rows, self.hidden_width)
+        items, passes = layout.items.reshape(layout.n_steps, layout.n_rows), []
+        n_rows = _CELLS_A_PASS // layout.n_steps
         with torch.autocast(kind, enabled=False) if dtype != torch.float32 else nullcontext():
-            states = torch.lstm(grid, (state, state), weights, True, 1, 0.0, self.training, True, False)[0]
-        return states.flatten(0, 1)
+            for at in range(0, layout.n_rows, n_rows):
+                grid = embedding(self.tensor(items[:, at : at + n_rows]), marked)
+                state = (grid.new_zeros(2, grid.shape[1], self.hidden_width),) * 2
+                passes.append(torch.lstm(grid, state, weights, True, 1, 0.0, self.training, True, False)[0])
+        return (torch.cat(passes, dim=1) if passes[1:] else passes[0]).flatten(0, 1)
 
     def _weights(self, dtype: torch.dtype) -> list[Tensor]:
         inputs = pad(self.input_weight.to(dtype), (0, 1), value=_SHUT)

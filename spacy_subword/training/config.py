@@ -116,6 +116,10 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
     preset = load_preset(recipe.preset)
     if facts.layers == {"entities"}:
         merge(preset, preset.get("entities_only", {}))
+    if recipe.start_from is not None:  # a full schedule would wash out what was learnt
+        preset["schedule"] |= {
+            key: preset["schedule"][key] / 2 for key in ("learn_rate", "epochs", "min_steps")
+        }
     for name, value in recipe.overrides.items():
         if name.partition(".")[0] in _PRESET_KEYS:
             merge(preset, _nested(name, value))
