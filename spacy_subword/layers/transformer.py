@@ -1,6 +1,7 @@
 """Any Hugging Face encoder as a layer: fine-tuned, or frozen and computed once a corpus."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import chain, pairwise
 from typing import Literal
 
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_subword.errors import InputError
+from spacy_subword.layers.bridge import uses_bfloat16
 from spacy_subword.layers.gold import Corpus
 from spacy_subword.layers.huggingface import Network
 from spacy_subword.layers.layout import ramps
@@ -38,7 +40,10 @@ class Transformer(Layer):
         self.width = self.network.width
 
     def forward(self, tokens: Tokens) -> Tensor:
-        return self.encode(_texts(tokens))
+        # At this size bfloat16 pays even in batches too small for the bridge to turn it on.
+        low = self.training and uses_bfloat16(self.device.type)
+        with torch.autocast(self.device.type, torch.bfloat16) if low else nullcontext():
+            return self.encode(_texts(tokens))
 
     def encode(self, texts: Sequence[Text]) -> Tensor:
         """[words, width], for texts that are not empty."""
