@@ -18,7 +18,7 @@ from spacy_subword.training.learn_vectors import word_pattern
 
 #: The models learn from stretches of this many characters, and from at most so many of them.
 STRETCH, N_STRETCHES = 128, 400_000
-_STRETCHES_A_BATCH = 16
+_STRETCHES_A_BATCH, _STRETCHES_FOR_SCALE = 16, 256
 _N_CHARACTERS = 2_000
 _EMBEDDING_WIDTH = 48
 _LEARN_RATE = 8e-3
@@ -94,13 +94,14 @@ def learn_characters(
             losses.append(loss.item())
         if on_epoch:
             on_epoch(float(np.mean(losses)) / log(2))
+    model.standardize([stretch.split() for stretch in stretches[:_STRETCHES_FOR_SCALE]])
     return model.requires_grad_(False)
 
 
 def _loss(model: CharacterLM, outputs: nn.ModuleList, stretches: list[str]) -> Tensor:
     """Of each two neighbours, the forward model predicts the second and the backward model the first."""
     ids, lengths = model.encode("".join(stretches)), np.array(list(map(len, stretches)))
-    lefts = np.delete(np.arange(len(ids)), lengths.cumsum() - 1)
-    forward, backward = model.read(ids, lengths, np.column_stack([lefts, lefts + 1])).chunk(2, dim=1)
-    scores = torch.cat([outputs[0](forward), outputs[1](backward)])
-    return cross_entropy(scores.float(), ids[model.tensor(np.concatenate([lefts + 1, lefts]))])
+    lefts = model.tensor(np.delete(np.arange(len(ids)), lengths.cumsum() - 1))
+    forward, backward = model.read(ids, lengths).chunk(2, dim=1)
+    scores = torch.cat([outputs[0](forward)[lefts], outputs[1](backward)[lefts + 1]])
+    return cross_entropy(scores.float(), torch.cat([ids[lefts + 1], ids[lefts]]))

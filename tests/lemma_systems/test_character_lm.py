@@ -46,7 +46,7 @@ def test_the_models_learn_only_what_can_be_predicted():
     assert bits["cycle"][-1] < 1.5 < 1.9 < bits["noise"][-1]
 
 
-def test_a_word_has_the_states_at_the_spaces_around_it(model):
+def test_a_word_has_the_states_at_the_spaces_around_it(model, folder):
     layer = layer_of(model)
     lstm = torch.nn.LSTM(layer.embedding.embedding_dim, 24, bidirectional=True, bias=True)
     for n, side in enumerate(("", "_reverse")):
@@ -56,8 +56,18 @@ def test_a_word_has_the_states_at_the_spaces_around_it(model):
         getattr(lstm, f"bias_hh_l0{side}").data.zero_()
     states = lstm(layer.embedding(layer.encode(" She saw ж ")))[0].detach().numpy()
     docs = [Doc(VOCAB, words) for words in (["Dogs", "walked"], [], ["She", "\n", "saw", "ж"])]
-    expected = np.hstack([states[[4, 8, 10], :24], states[[0, 4, 8], 24:]])
-    assert np.allclose(model.predict(docs)[2][[0, 2, 3]], expected, atol=1e-5)
+    means = [states[start:end].mean(axis=0) for start, end in ((1, 5), (5, 9), (9, 11))]
+    expected = np.hstack([states[[4, 8, 10], :24], states[[0, 4, 8], 24:], means])
+    expected = (expected - layer.centre.numpy()) * layer.scale.numpy()
+    with_mean = build_character_lm(str(folder), mean=True).initialize()
+    assert np.allclose(with_mean.predict(docs)[2][[0, 2, 3]], expected, atol=1e-3)
+    assert np.allclose(model.predict(docs)[2][[0, 2, 3]], expected[:, :48], atol=1e-3)
+
+
+def test_outputs_are_standardized(model):
+    (vectors,) = model.predict([Doc(VOCAB, TEXT.replace(".", " .").split())])
+    assert abs(vectors.mean(axis=0)).mean() < 0.2
+    assert 0.6 < vectors.std(axis=0).mean() < 1.2
 
 
 def test_all_heads_learn_from_frozen_models_that_are_saved(learn, mistakes, folder, model, tmp_path):
