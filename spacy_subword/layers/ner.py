@@ -22,9 +22,10 @@ from spacy_subword.layers.viterbi import viterbi
 
 
 class Entities(Head):
-    def __init__(self, hidden_width: int, crf: bool = False) -> None:
+    def __init__(self, hidden_width: int, crf: bool, smoothing: float) -> None:
         super().__init__()
         self.hidden, self.crf = Hidden(hidden_width), CRF() if crf else None
+        self.smoothing = smoothing
 
     def fit(self, corpus: Corpus) -> None:
         self.extend("labels", sorted({tag[2:] for tag in corpus.gold["entity"] if tag and tag != "O"}))
@@ -48,7 +49,7 @@ class Entities(Head):
         if self.crf is not None:
             return self.crf.loss(self.output(self.hidden(vectors)).float(), gold_starts(tokens, gold), ids)
         right = self.tensor(ids[:, None] == np.arange(len(self.tags)), bool)
-        return log_likelihood(self.output(self.hidden(vectors)), right)
+        return log_likelihood(self.output(self.hidden(vectors)), right, self.smoothing)
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         logits = self.output(self.hidden(vectors)).float()
@@ -91,6 +92,10 @@ def best_legal_path(scores: np.ndarray, starts: np.ndarray, legal: np.ndarray) -
 
 @spacy.registry.architectures("spacy_subword.Entities.v1")
 def build_entities(
-    tok2vec: Tok2Vec, hidden_width: int = 0, sentences: bool = False, crf: bool = False
+    tok2vec: Tok2Vec,
+    hidden_width: int = 0,
+    sentences: bool = False,
+    crf: bool = False,
+    smoothing: float = 0.03,
 ) -> HeadModel:
-    return as_head_model(Entities(hidden_width, crf), tok2vec, sentences)
+    return as_head_model(Entities(hidden_width, crf, smoothing), tok2vec, sentences)

@@ -42,7 +42,7 @@ class PieceTable(Part):
         )
         self.data = {"segmenter": table.segmenter.to_bytes(), "width": table.vectors.shape[1]}
         vectors = torch.tensor(table.vectors)
-        vectors *= 0.5 / vectors.std().clamp(min=1e-6)  # one scale, whatever made the table
+        vectors *= 0.5 / vectors.std(dim=0, correction=0).clamp(min=1e-3)  # one scale for every dimension
         if not self.frozen:
             return {"embedding.weight": vectors}
         return quantize(vectors)

@@ -13,7 +13,7 @@ from spacy_subword.extras import require
 from spacy_subword.vectors.segmenter import TransformerSegmenter, character_counts
 from spacy_subword.vectors.table import Table, Vectors
 
-WIDTH = 128
+WIDTH = 192
 N_PIECES = 100_000
 
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "model.safetensors"

@@ -57,9 +57,9 @@ def test_the_corpus_keeps_its_pieces_and_other_alphabets_go(tokenizer, tmp_path)
 
 
 def test_a_small_table_still_spells_every_word(tokenizer, tmp_path):
-    save(tmp_path, tokenizer, (tokenizer.get_vocab_size(), 130))
+    save(tmp_path, tokenizer, (tokenizer.get_vocab_size(), 200))
     small, whole = load(tmp_path, size=1), load(tmp_path)
-    assert small.vectors.shape[1] == 128
+    assert small.vectors.shape[1] == 192
     assert small.segmenter.size < whole.segmenter.size
     assert len(small.segmenter(["walking"])[0]) >= len("walking")
 
