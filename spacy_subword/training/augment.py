@@ -40,6 +40,18 @@ class EntitySwapper:
             for start, end, label in sentence.entities or ():
                 names.setdefault(label, {})[tuple(sentence.words[start:end])] = None
         self._names = {label: list(found) for label, found in names.items()}
+        self._capitalized = {
+            label: [word for name in found for word in name if word.istitle()]
+            for label, found in names.items()
+        }
+
+    def _name(self, label: str) -> list[str]:
+        """A known name or, half the time, one whose capitalized words end like those of others."""
+        choice = self._rng.choice
+        name, others = choice(self._names[label]), self._capitalized[label]
+        if self._rng.random() < 0.5:
+            return list(name)
+        return [_splice(word, choice(others)) if word.istitle() else word for word in name]
 
     def __call__(self, sentence: Sentence) -> Sentence:
         """A new name has no tags or lemmas: in its new place they might be wrong."""
@@ -51,7 +63,7 @@ class EntitySwapper:
         entities, at = [], 0
         for start, end, label in sentence.entities:
             swapped = self._rng.random() < self._rate
-            name = self._rng.choice(self._names[label]) if swapped else sentence.words[start:end]
+            name = self._name(label) if swapped else sentence.words[start:end]
             words += [*sentence.words[at:start], *name]
             places += [*range(at, start), *([None] * len(name) if swapped else range(start, end))]
             entities.append(Entity(len(words) - len(name), len(words), label))
@@ -63,3 +75,7 @@ class EntitySwapper:
             if (column := getattr(sentence, layer))
         }
         return Sentence(words + sentence.words[at:], entities=entities, **columns)
+
+
+def _splice(first: str, second: str) -> str:
+    return first[: len(first) // 3 + 1] + second[len(second) // 3 + 1 :]
