@@ -116,6 +116,8 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
     preset = load_preset(recipe.preset)
     if facts.layers == {"entities"}:
         merge(preset, preset.get("entities_only", {}))
+    if recipe.vectors is None:
+        merge(preset, preset.get("without_vectors", {}))
     if recipe.start_from is not None:  # a full schedule would wash out what was learnt
         preset["schedule"] |= {
             key: preset["schedule"][key] / 2 for key in ("learn_rate", "epochs", "min_steps")

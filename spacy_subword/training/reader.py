@@ -17,7 +17,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.evaluation.predict import run_together
 from spacy_subword.pipeline.component import AUGMENTED
 from spacy_subword.pipeline.scoring import CORPUS
-from spacy_subword.training.augment import EntitySwapper, contractions_only, in_capitals
+from spacy_subword.training.augment import contractions_only, in_capitals
 from spacy_subword.training.corpora import Share, load
 
 #: A file with no sentence breaks is cut into Docs of this length.
@@ -36,7 +36,6 @@ def create_reader(
     join: int = 64,
     repeats: int = 1,
     capitals: float = 0.0,
-    swap_entities: float = 0.0,
     labelled: str | None = None,
     gold_tags: bool = False,
     seed: int = 0,
@@ -45,10 +44,9 @@ def create_reader(
     made: list[tuple[Vocab, list[Example]]] = []
 
     def docs(vocab: Vocab, sentences: list[Sentence], repeats: int, notes: dict[str, Any]) -> Iterator[Doc]:
-        rng = random.Random(seed)
-        swap, altered = EntitySwapper(sentences, swap_entities, rng), notes | _VIEW | {AUGMENTED: True}
+        rng, altered = random.Random(seed), notes | _VIEW | {AUGMENTED: True}
         for repeat in range(repeats):
-            for group in _groups(list(map(swap, sentences)) if repeat else sentences, join, rng):
+            for group in _groups(sentences, join, rng):
                 yield from _docs(vocab, group, altered if repeat else notes)
                 if contracted := list(filter(None, map(contractions_only, group))):
                     yield from _docs(vocab, contracted, altered if repeat else notes | _VIEW)

@@ -39,6 +39,6 @@ def make_schedule(n_words: int, schedule: Tree) -> Tree:
 
 
 def repeats(n_words: int, n_labelled: int, schedule: Tree) -> int:
-    """How many differently joined and altered copies of the gold data to train on."""
+    """How many differently joined copies of the gold data to train on."""
     wanted = schedule.get("repeats", 1) * min(_REFERENCE_WORDS / n_words, 1) ** 0.4
     return max(round(wanted), min(round(_GOLD_SHARE * n_labelled / n_words), 10), 1)

@@ -170,12 +170,6 @@ def test_a_file_with_no_sentence_breaks_is_cut_up(tmp_path):
     assert (sum(lengths), max(lengths)) == (1000, 256)
 
 
-def test_swapped_entities_keep_their_type(entities):
-    examples = create_reader(str(entities), repeats=3, swap_entities=1.0)(spacy.blank("xx"))
-    found = [(entity.text, entity.label_) for example in examples for entity in example.reference.ents]
-    assert (len(found), set(found)) == (36, {("Ama", "SHIP"), ("Ŋdakaaru", "LOC")})
-
-
 def test_distilling_leaves_out_dev_sentences_and_raw_labels(demo_model, assets, entities, tmp_path):
     dev = assets / "dev.conllu"
     (tmp_path / "raw.txt").write_text(
