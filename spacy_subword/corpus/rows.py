@@ -31,7 +31,11 @@ def column_rows(stream: Stream) -> Iterator[Row]:
         if line.isspace() or line.startswith("-DOCSTART-"):
             starting = True
             yield number, []
-        elif not (line[:1] == "#" and (indexed or (starting and _is_comment(line.strip(), tabs)))):
+        elif (
+            line[:1] != "#"
+            or (line[:2] == "#\t" and line.count("\t") == sample[0].count("\t") == 1)  # the word "#"
+            or not (indexed or (starting and _is_comment(line.strip(), tabs)))
+        ):
             starting = False
             cells = line.rstrip("\r\n").split("\t" if tabs else " ")
             if not tabs and (whole or "" in cells or "\t" in line):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from spacy_subword.corpus.roles import kind, named_role
 from spacy_subword.corpus.rows import Row
 from spacy_subword.corpus.stream import Stream
+from spacy_subword.text.entities import is_tag
 
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[0-9]+""")
 _SAMPLE_ROWS = 200
@@ -16,6 +17,8 @@ _SAMPLE_ROWS = 200
 def list_columns(sample: list[list[str]], names: list[str]) -> list[int]:
     """The columns that list each row's words and tags: those whose cells have the same number of items."""
     columns = [list(map(_items, column)) for column in zip(*sample[:_SAMPLE_ROWS], strict=True)]
+    if any(all(map(_is_one_tag, column)) for column in columns):
+        return []
     tagged = {
         i
         for i, column in enumerate(columns)
@@ -30,6 +33,11 @@ def list_columns(sample: list[list[str]], names: list[str]) -> list[int]:
         if long and not tagged.isdisjoint(listed):
             return listed
     return []
+
+
+def _is_one_tag(items: list[str]) -> bool:
+    """Whether a cell is one entity tag, whose label may hold spaces, as in `B-work of art`."""
+    return bool(items) and is_tag(items[0]) and not any(map(is_tag, items[1:]))
 
 
 def word_rows(stream: Stream, rows: Iterable[Row], columns: list[int]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import conllu
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
@@ -45,6 +45,8 @@ def corpora(draw):
             sentence.feats[0] = (
                 "Case=Acc"  # CoNLL-U cannot tell a file with no features from one without FEATS
             )
+        if sentence.xpos and set(sentence.xpos) == {"_"}:
+            sentence.xpos[0] = "NN"  # `_` throughout is a missing layer
         if len(words) > 1 and draw(st.booleans()):
             at = draw(st.integers(0, len(words) - 2))
             sentence.multiwords = [
@@ -73,6 +75,8 @@ def test_every_field_survives(to, sentences):
 
 
 @given(corpora())
+@example([Sentence(["0", "Hà Nội"], entities=[Entity(1, 2, "a|b c")])])
+@example([Sentence(["0", "0", "#"])])
 def test_iob2_keeps_words_and_entities(sentences):
     expected = [Sentence(s.words, entities=s.entities) for s in sentences]
     assert read_back(sentences, "iob2") == expected
