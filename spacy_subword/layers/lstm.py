@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
+from spacy_subword.errors import InputError
 from spacy_subword.layers.layout import Layout
 from spacy_subword.layers.part import Part
 
@@ -67,7 +68,7 @@ class LSTMStack(Part):
     def __init__(self, hidden_width: int, depth: int) -> None:
         super().__init__()
         if hidden_width < 1 or depth < 1:
-            raise ValueError(f"an LSTM needs a positive width and depth, not {hidden_width} and {depth}")
+            raise InputError(f"an LSTM needs a positive width and depth, not {hidden_width} and {depth}")
         self.hidden_width, self.width = hidden_width, 2 * hidden_width
         self.layers = nn.ModuleList(BiLSTM(hidden_width) for _ in range(depth))
 

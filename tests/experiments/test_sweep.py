@@ -20,7 +20,7 @@ TOY = "set = { schedule.steps = 6, training.eval_frequency = 6, encoder.hidden_w
 STUDY = f"""
 splits = 1
 corpora = {{ aa.files = "aa.iob2", bb.folder = "bb" }}
-systems.multi = {{ multilingual = true, max_sentences = 12, {TOY} }}
+systems.multi = {{ multilingual = true, vectors = "none", max_sentences = 12, {TOY} }}
 systems.tuned = {{ from = "multi", {TOY} }}
 systems.broken = {{ preset = "no-such", corpora = ["bb"] }}
 systems.orphan = {{ from = "broken", corpora = ["bb"] }}

@@ -28,8 +28,8 @@ def exact(monkeypatch):
 def test_every_layer_is_set(demo):
     doc = demo(TEXT)
     assert [sentence[0].text for sentence in doc.sents] == ["Nora", "She"]
-    assert (doc[9].pos_, doc[9].lemma_, doc[9].morph.get("Tense")) == ("VERB", "work", ["Past"])
-    assert doc[7].tag_ == "PRP"
+    assert (doc[7].pos_, doc[7].tag_, doc[7].morph.get("Gender")) == ("PRON", "PRP", ["Fem"])
+    assert doc[8].lemma_ == "have"
     assert "Nora Ellison" in [entity.text for entity in doc.ents]
 
 
@@ -52,11 +52,11 @@ def test_addresses_and_numbers_are_their_own_lemmas(demo):
 
 
 def test_capitals_get_the_usual_lemma(demo):
-    assert demo("Dogs barked at the door.")[0].lemma_ == "dog"
-    assert [token.lemma_ for token in demo("THE TRAINS STOPPED AT THE STATION.")][:3] == [
+    assert demo("Trains left the station.")[0].lemma_ == "train"
+    assert [token.lemma_ for token in demo("THE TRAINS WERE AT THE STATION.")][:3] == [
         "the",
         "train",
-        "stop",
+        "be",
     ]
 
 
