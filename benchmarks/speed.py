@@ -3,13 +3,14 @@
     python benchmarks/speed.py --data DIR --work DIR [--only PATTERN] [--runs 3] [--gpu-id N]
 
 It needs `en_core_web_sm`, `ufal.udpipe` and the `transformers` extra. Models that the work folder lacks are
-trained first, which takes about an hour.
+trained first, which takes about half an hour.
 """
 
 import argparse
 import json
 import os
 import re
+import sys
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -63,7 +64,7 @@ def row(name: str, ours: float, theirs: float, digits: int = 0) -> None:
 
 
 def compare_training(shop: Workshop, gpu_id: int) -> None:
-    """One run a side, since stock spaCy's takes ten minutes."""
+    """One run a side, since stock spaCy's takes minutes."""
     ours, stock = shop.training_log("ours", gpu_id), shop.training_log("stock", gpu_id)
     row("training", *(log[-1]["words"] / log[-1]["seconds"] for log in (ours, stock)))
     names = ("pos_acc", "morph_acc", "lemma_acc")
@@ -84,15 +85,22 @@ def main() -> None:
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     shop = Workshop(args.data.resolve(), args.work.resolve())
 
+    rows = {name: sides for name, sides in ROWS.items() if re.search(args.only, name)}
+    runs: dict[Side, list[dict[str, float]]] = {side: [] for sides in rows.values() for side in sides}
+    for _ in range(args.runs):
+        for side, results in runs.items():
+            results.append(measure(shop, side, args.gpu_id))
+            print(*side, f"{results[-1]['rate']:,.0f}", file=sys.stderr)
+
     print("| words a second | ours | the other | ratio |\n|---|--:|--:|--:|")
-    for name, sides in ROWS.items():
-        if re.search(args.only, name):
-            runs = [[measure(shop, side, args.gpu_id) for side in sides] for _ in range(args.runs)]
-            ours, theirs = ({key: median(run[n][key] for run in runs) for key in runs[0][n]} for n in (0, 1))
-            row(name, ours["rate"], theirs["rate"])
-            if name == "English sentences":
-                row("seconds to load", ours["loading"], theirs["loading"], 2)
-                row("peak memory, MB", ours["megabytes"], theirs["megabytes"])
+    for name, sides in rows.items():
+        ours, theirs = (
+            {key: median(run[key] for run in runs[side]) for key in runs[side][0]} for side in sides
+        )
+        row(name, ours["rate"], theirs["rate"])
+        if name == "English sentences":
+            row("seconds to load", ours["loading"], theirs["loading"], 2)
+            row("peak memory, MB", ours["megabytes"], theirs["megabytes"])
     if re.search(args.only, "training"):
         compare_training(shop, args.gpu_id)
 

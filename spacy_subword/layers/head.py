@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import relu
 
 from spacy_subword.layers.adversarial import perturbed_loss
 from spacy_subword.layers.bridge import Bridge, bridge_of
 from spacy_subword.layers.gold import Corpus, Gold
+from spacy_subword.layers.linear import Linear
 from spacy_subword.layers.part import Part
 from spacy_subword.layers.sentences import Sentences
 from spacy_subword.layers.tok2vec import Tok2Vec, join_rows, split_rows
@@ -85,7 +86,7 @@ class Hidden(Part):
 
     def build(self) -> None:
         self.width = self._width or self.data["input_width"]
-        self.linear = nn.Linear(self.data["input_width"], self._width) if self._width else None
+        self.linear = Linear(self.data["input_width"], self._width) if self._width else None
 
     def forward(self, vectors: Tensor) -> Tensor:
         vectors = self.dropout(vectors)

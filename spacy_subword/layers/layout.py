@@ -15,7 +15,7 @@ class Layout:
     def __init__(self, lengths: np.ndarray) -> None:
         total = int(lengths.sum())
         if len(lengths) == 1 and total <= WINDOW:
-            self.n_steps, self.n_rows = _round_up(total), 1
+            self.n_steps, self.n_rows = round_up(total), 1
             #: The cell of each item, and the item in each cell (`total` for none).
             self.cells = np.arange(total)
             self.items = np.minimum(np.arange(self.n_steps), total)
@@ -24,9 +24,9 @@ class Layout:
         sizes, before, after = lengths, None, None
         if lengths.max() > WINDOW:
             starts, sizes, before, after = np.array(list(_windows(starts.tolist(), lengths.tolist()))).T
-        self.n_steps = _round_up(int(sizes.max()))
+        self.n_steps = round_up(int(sizes.max()))
         steps, rows, n_rows = _pack(sizes, self.n_steps)
-        self.n_rows = _round_up(n_rows) if n_rows > 4 else n_rows
+        self.n_rows = round_up(n_rows) if n_rows > 4 else n_rows
 
         within = ramps(sizes)
         cells = (steps * self.n_rows + rows).repeat(sizes) + within * self.n_rows
@@ -43,9 +43,9 @@ def ramps(sizes: np.ndarray) -> np.ndarray:
     return np.arange(ends[-1] if len(ends) else 0) - (ends - sizes).repeat(sizes)
 
 
-def _round_up(n: int) -> int:
+def round_up(n: int, least_unit: int = 4) -> int:
     """To one of few sizes, since oneDNN compiles a kernel for each shape."""
-    unit = max(4, 1 << max(n.bit_length() - 4, 0))
+    unit = max(least_unit, 1 << max(n.bit_length() - 4, 0))
     return -(-n // unit) * unit
 
 

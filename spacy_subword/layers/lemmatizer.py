@@ -25,6 +25,7 @@ from spacy_subword.layers.head import (
     log_likelihood,
 )
 from spacy_subword.layers.lexicon import Lexicon, is_capitalized, key
+from spacy_subword.layers.linear import Linear, linear
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -77,8 +78,8 @@ class ScriptLemmatizer(Head):
         self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
         self._targets: dict[tuple[str, str], tuple[list[int], list[int], tuple[int, bool]]] = {}
         self._build_lexicon()
-        self.edit = nn.Linear(self.hidden.width, len(self.edits))
-        self.gate = nn.Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
+        self.edit = Linear(self.hidden.width, len(self.edits))
+        self.gate = Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
         self.casing_evidence = nn.Parameter(torch.zeros(4, len(Casing)))
 
     def add_valid_lemmas(self, lemmas: Iterable[str]) -> None:
@@ -172,7 +173,9 @@ class ScriptLemmatizer(Head):
     def _score_casings(self, gates: Tensor, evidence: Evidence, chosen: np.ndarray) -> Tensor:
         counts = np.zeros((len(gates), 4), dtype=np.float32)
         counts[evidence.tokens[chosen]] = evidence.casings[chosen]
-        return gates[:, : len(Casing)] + self.tensor(np.log1p(counts), np.float32) @ self.casing_evidence
+        return gates[:, : len(Casing)] + linear(
+            self.tensor(np.log1p(counts), np.float32), self.casing_evidence.T, None
+        )
 
     def _target(self, form: str, lemma: str | None) -> tuple[list[int], list[int], tuple[int, bool]]:
         """The right edits and casings, and the lemma as the lexicon counts it."""

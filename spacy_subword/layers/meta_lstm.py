@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from spacy_subword.errors import InputError
 from spacy_subword.layers.cache import VectorCache
 from spacy_subword.layers.layout import Layout
+from spacy_subword.layers.linear import Linear
 from spacy_subword.layers.lstm import LSTMStack
 from spacy_subword.layers.tok2vec import Layer, Tok2Vec, WordLayer, as_model, layer_of
 from spacy_subword.layers.tokens import Tokens
@@ -25,7 +26,7 @@ class WordVectors(WordLayer):
         self.layers, self.width = nn.ModuleDict(layers), width
 
     def build(self) -> None:
-        self.mix = nn.Linear(_width(self.layers), self.width)
+        self.mix = Linear(_width(self.layers), self.width)
         self.norm = nn.LayerNorm(self.width)
 
     def forget(self) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import spacy
-from torch import Tensor, nn
+from torch import Tensor
 
 from spacy_subword.layers.crf import CRF, gold_starts
 from spacy_subword.layers.gold import Corpus, Gold
@@ -15,6 +15,7 @@ from spacy_subword.layers.head import (
     as_head_model,
     log_likelihood,
 )
+from spacy_subword.layers.linear import Linear
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -34,7 +35,7 @@ class Entities(Head):
         self.tags = ["O", *(f"{prefix}-{label}" for label in self.labels for prefix in "BILU")]
         self._ids = numbered(self.tags)
         self._legal = legal_transitions(self.tags)
-        self.output = nn.Linear(self.hidden.width, len(self.tags))
+        self.output = Linear(self.hidden.width, len(self.tags))
         if self.crf is not None:
             self.crf.resize(len(self.tags), self._legal)
 

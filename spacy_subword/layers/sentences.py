@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from spacy_subword.layers.gold import Corpus, Gold
+from spacy_subword.layers.linear import Linear
 from spacy_subword.layers.part import Part, array
 from spacy_subword.layers.tokens import Tokens
 
@@ -21,7 +22,7 @@ class Sentences(Part):
         self.data = {"learnt": self.data.get("learnt") or bool((inside == 1).any()), "width": corpus.width}
 
     def build(self) -> None:
-        self.output = nn.Linear(self.data["width"], 3)
+        self.output = Linear(self.data["width"], 3)
         nn.init.constant_(self.output.bias, -2.0)
 
     def forward(self, vectors: Tensor, tokens: Tokens) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import spacy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding_bag, linear
+from torch.nn.functional import cross_entropy, embedding_bag
 
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
@@ -20,6 +20,7 @@ from spacy_subword.layers.head import (
     as_head_model,
     log_likelihood,
 )
+from spacy_subword.layers.linear import Linear, linear
 from spacy_subword.layers.part import Part, array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -118,7 +119,7 @@ class LogFrequency(Part):
         self.data = self.data or {"classes": classes, "width": corpus.width}
 
     def build(self) -> None:
-        self.output = nn.Linear(self.data["width"], _N_FREQUENCIES)
+        self.output = Linear(self.data["width"], _N_FREQUENCIES)
 
     def forward(self, vectors: Tensor, tokens: Tokens) -> Tensor:
         classes = self.tensor([self.data["classes"].get(word, 0) for word in tokens.words])

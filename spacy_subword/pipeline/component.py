@@ -13,7 +13,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.layers.bridge import bridges, readable
 
 #: Larger batches gain little, and fall out of the processor's cache.
-_WORDS_A_BATCH = 8000
+_WORDS_A_BATCH = 16_000
 #: Set in `Doc.user_data` on an altered copy of a training Doc, which is learnt from but not counted.
 AUGMENTED = "augmented"
 

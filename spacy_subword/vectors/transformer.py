@@ -28,8 +28,13 @@ def load_transformer(source: str, words: Counter[str], size: int | None = None) 
     """The table of the Hugging Face model with this name or folder, cut to `size` pieces."""
     folder = Path(source) if Path(source).is_dir() else _download(source)
     tokenizer = _read_tokenizer(source, folder)
-    rows = _prune(tokenizer, words, size or N_PIECES)
+    rows = _prune(tokenizer, words, size or _default_size(len(words)))
     return Table(_segmenter(tokenizer), _narrow(_read_rows(source, folder, rows), WIDTH), "transformer")
+
+
+def _default_size(n_words: int) -> int:
+    """A large corpus's own pieces cover more new text, and its lexicon needs the room: 30 MB in all."""
+    return max(N_PIECES - 6 * n_words // 10, N_PIECES // 2)
 
 
 def _download(name: str) -> Path:
