@@ -96,12 +96,9 @@ class ScriptLemmatizer(Head):
         return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
-        right_edits = np.zeros((len(tokens), len(self.edits)), dtype=bool)
-        right_casings = np.zeros((len(tokens), len(Casing)), dtype=bool)
         targets = list(map(self._target, tokens.forms, gold["lemma"]))
-        for n, table in enumerate((right_edits, right_casings)):
-            width = table.shape[1]
-            table.flat[[i * width + j for i, target in enumerate(targets) for j in target[n]]] = True
+        right_edits = _table([target[0] for target in targets], len(self.edits))
+        right_casings = _table([target[1] for target in targets], len(Casing))
         own, hide = np.array([target[2] for target in targets]), torch.rand(len(tokens)).numpy() < _HIDE_FORM
 
         words = self.entries.of(tokens)
@@ -149,14 +146,18 @@ class ScriptLemmatizer(Head):
 
     def _confidence(
         self, texts: list[str], scripts: np.ndarray, edit_scores: np.ndarray, casing_scores: np.ndarray
-    ) -> list[float]:
+    ) -> np.ndarray:
         """The probability of each lemma, by whichever script."""
-        sure = []
-        probs = (torch.from_numpy(scores).softmax(dim=1).numpy() for scores in (edit_scores, casing_scores))
-        for text, script, of_edits, of_casings in zip(texts, scripts.tolist(), *probs, strict=True):
-            edits, cases = _right_scripts(self.edits, _nfc(text), _nfc(self.entries.lemma(text, script)))
-            sure.append(min(1, of_edits[edits].sum() * of_casings[cases].sum()))
-        return sure
+        choices = list(zip(texts, scripts.tolist(), strict=True))
+        same = {
+            (text, script): _right_scripts(self.edits, _nfc(text), _nfc(self.entries.lemma(text, script)))
+            for text, script in set(choices)
+        }
+        sure = np.ones(len(choices))
+        for n, scores in enumerate((edit_scores, casing_scores)):
+            right = _table([same[choice][n] for choice in choices], scores.shape[1])
+            sure *= (torch.from_numpy(scores).softmax(dim=1).numpy() * right).sum(axis=1)
+        return sure.clip(max=1)
 
     def _add_bonus(self, scores: Tensor, gates: Tensor, evidence: Evidence) -> Tensor:
         """In place. The gates are for the casings, then the evidence's features, then the lemmas' classes."""
@@ -190,6 +191,13 @@ class ScriptLemmatizer(Head):
                 raise UnknownLabelError
             self._targets[form, lemma] = edits, cases, own
         return self._targets[form, lemma]
+
+
+def _table(rows: list[list[int]], width: int) -> np.ndarray:
+    """True in the columns that each row lists."""
+    table = np.zeros((len(rows), width), dtype=bool)
+    table.flat[[i * width + column for i, row in enumerate(rows) for column in row]] = True
+    return table
 
 
 def _nfc(text: str) -> str:

@@ -116,6 +116,8 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
     preset = load_preset(recipe.preset)
     if facts.layers == {"entities"}:
         merge(preset, preset.get("entities_only", {}))
+    if recipe.labelled is not None:
+        merge(preset, preset.get("distilled", {}))
     if recipe.vectors is None:
         merge(preset, preset.get("without_vectors", {}))
     if recipe.start_from is not None:  # a full schedule would wash out what was learnt
