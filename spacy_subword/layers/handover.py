@@ -10,7 +10,7 @@ from torch import Tensor
 from spacy_subword.layers.tokens import Tokens
 
 #: A larger batch is not worth keeping alive.
-_MOST_TOKENS = 24_000
+_MOST_TOKENS = 150_000
 _last = local()
 
 

@@ -22,8 +22,6 @@ from spacy_subword.layers.tokens import Tokens
 
 #: Stands for a log-probability of minus infinity, and keeps sums and gradients finite.
 IMPOSSIBLE = -1e4
-#: Heads score this many tokens at a time, which bounds their memory on a long Doc.
-ROWS_A_PASS = 8192
 
 
 class Labels(NamedTuple):

@@ -15,7 +15,6 @@ from spacy_subword.layers.evidence import N_FEATURES, Evidence, find_evidence
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
     IMPOSSIBLE,
-    ROWS_A_PASS,
     Head,
     HeadModel,
     Hidden,
@@ -25,7 +24,7 @@ from spacy_subword.layers.head import (
     log_likelihood,
 )
 from spacy_subword.layers.lexicon import Lexicon, is_capitalized, key
-from spacy_subword.layers.linear import Linear, linear
+from spacy_subword.layers.linear import ROWS_A_PASS, Linear, linear
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens

@@ -11,8 +11,9 @@ from torch.nn.functional import cross_entropy
 
 from spacy_subword.layers.characters import CharacterEmbedding
 from spacy_subword.layers.gold import Corpus, Gold
-from spacy_subword.layers.head import IMPOSSIBLE, ROWS_A_PASS, Head, HeadModel, Hidden, Labels, as_head_model
+from spacy_subword.layers.head import IMPOSSIBLE, Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.layout import Layout
+from spacy_subword.layers.linear import ROWS_A_PASS
 from spacy_subword.layers.lstm import LSTMStack
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.script_labels import ask_for_labels

@@ -11,7 +11,6 @@ from torch.nn.functional import cross_entropy, embedding_bag
 
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
-    ROWS_A_PASS,
     Head,
     HeadModel,
     Hidden,
@@ -20,7 +19,7 @@ from spacy_subword.layers.head import (
     as_head_model,
     log_likelihood,
 )
-from spacy_subword.layers.linear import Linear, linear
+from spacy_subword.layers.linear import ROWS_A_PASS, Linear, linear
 from spacy_subword.layers.part import Part, array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
