@@ -49,7 +49,10 @@ class Workshop:
             "document": lambda: (self._take(_ENGLISH, 100_000), 10**9),
             "few": lambda: (self._take(_ENGLISH, 15_000), 1),
             "million": lambda: (self._take([*_ENGLISH, *_MORE_ENGLISH] * 2, 1_000_000), 10),
-            "hungarian": lambda: (self._take(["nerkor/test", "nerkor/dev", "wikiann/hu"], 100_000), 1),
+            "hungarian": lambda: (
+                self._take(["nerkor/test", "nerkor/dev", "wikiann/hu/dev.tsv.gz"], 100_000),
+                1,
+            ),
             "few-hungarian": lambda: (self._take([HUNGARIAN.format("test")], 5_000), 1),
         }[name]()
         lines = [surface_text(sentence).strip() for sentence in sentences]
@@ -95,7 +98,8 @@ class Workshop:
         return taken
 
     def _make(self, name: str, path: Path) -> None:
-        train = ["-c", "from spacy_subword.cli.app import main; main()", "train", "--output", path]
+        command, train = ["-m", "spacy_subword"], ["-m", "spacy_subword", "train", "--output", path]
+        raw = [self.data / "nerkor/train", self.data / "wikiann/hu/train.tsv.gz"]
         english = [*(self.data / file for file in _ENGLISH_TRAINING), "--lang", "en"]
         hungarian = [self.data / HUNGARIAN.format("train"), "--dev", self.data / HUNGARIAN.format("dev")]
         ours = {
@@ -103,11 +107,18 @@ class Workshop:
             "en-vectors": [*english, "--vectors", XLM_R],
             "hu": [*hungarian, "--lang", "hu"],
             "hu-vectors": [*hungarian, "--lang", "hu", "--vectors", XLM_R],
+            "hu-bare": [*hungarian, "--lang", "hu", "--set", "encoder.layers.pieces=null"],
+            "hu-own": [*hungarian, "--lang", "hu", "--vectors", self.work / "vectors"],
             "hu-accurate": [*hungarian, "--lang", "hu", "--preset", "accurate"],
             "nerkor": [self.data / "nerkor/train", "--lang", "hu"],
         }
+        if name == "hu-own":
+            python(*command, "vectors", *raw, hungarian[0], "--output", self.work / "vectors")
         if name in ours:
             python(*train, *ours[name])
+        elif name == "hu-distilled":
+            options = ["--train", *hungarian, "--vectors", XLM_R, "--output", path]
+            python(*command, "distill", self.model("hu-accurate"), *raw, *options)
         elif name == "stock":
             self.training_log(name, -1)
             path.symlink_to("stock-run/model-best")
