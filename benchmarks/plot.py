@@ -32,9 +32,9 @@ def main() -> None:
         for name, label in labels.items():
             point = tuple(float(rows(page)[name][column].replace(",", "")) for column in columns)
             axes.plot(*point, "o", color=colour)
-            axes.annotate(label, point, xytext=(0, 6), textcoords="offset points", ha="center")
+            axes.annotate(label, point, xytext=(7, -3), textcoords="offset points")
     axes.set(
-        xscale="log", xlim=(600, 200_000), xlabel="Words a second, one thread", ylabel="UPOS on hu_szeged (%)"
+        xscale="log", xlim=(600, 600_000), xlabel="Words a second, one thread", ylabel="UPOS on hu_szeged (%)"
     )
     axes.margins(y=0.12)
     axes.spines[["top", "right"]].set_visible(False)
