@@ -18,8 +18,6 @@ class Edits:
         #: [edits, 3]: the least length, and the cut at each end.
         self.needs = np.array([(e.min_length, e.cut_prefix, e.cut_suffix) for e in self.all], np.int32)
         self._columns = self.needs.T.copy()
-        #: Every edit fits a word of this length.
-        self.longest = int(self.needs[:, 0].max())
 
     def __len__(self) -> int:
         return len(self.all)
