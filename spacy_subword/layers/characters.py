@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from spacy_subword.layers.gold import Corpus
-from spacy_subword.layers.layout import Layout
 from spacy_subword.layers.lstm import LSTMStack
 from spacy_subword.layers.part import Part
 from spacy_subword.layers.tok2vec import Tok2Vec, WordLayer, as_model
@@ -62,12 +61,7 @@ class Characters(WordLayer):
     def embed(self, words: list[str]) -> Tensor:
         words = [word if len(word) <= _HEAD + _TAIL else word[:_HEAD] + word[-_TAIL:] for word in words]
         lengths = np.fromiter(map(len, words), np.int64, len(words))
-        states = self.lstm(self.embedding("".join(words)), Layout(lengths), drop_scale=0.5)
-        # With a row for each direction, a word's two final states are rows 2 * last and 2 * first + 1.
-        ends = lengths.cumsum()
-        finals = np.stack([2 * ends - 2, 2 * (ends - lengths) + 1], axis=1).ravel()
-        halves = states.view(-1, self.lstm.hidden_width)
-        return halves.index_select(0, self.tensor(finals)).view(len(words), -1)
+        return self.lstm.finals(self.embedding("".join(words)), lengths, drop_scale=0.5)
 
 
 def _code_points(text: str) -> np.ndarray:

@@ -10,11 +10,13 @@ from spacy_subword.text.scripts import Edit
 class Edits:
     def __init__(self, edits: Iterable[Edit]) -> None:
         self.all = list(edits)
-        #: cut_prefix -> cut_suffix, ascending -> (add_prefix, add_suffix) -> the edit's number
-        self.by_cut: dict[int, dict[int, dict[tuple[str, str], int]]] = {}
+        #: A number for each (add_prefix, add_suffix), which is quicker to look up than the pair.
+        self.additions: dict[tuple[str, str], int] = {("", ""): 0}
+        #: cut_prefix -> cut_suffix, ascending -> the addition's number -> the edit's number
+        self.by_cut: dict[int, dict[int, dict[int, int]]] = {}
         for n, edit in sorted(enumerate(self.all), key=lambda entry: entry[1].cut_suffix):
             additions = self.by_cut.setdefault(edit.cut_prefix, {}).setdefault(edit.cut_suffix, {})
-            additions[edit.add_prefix, edit.add_suffix] = n
+            additions[self.additions.setdefault((edit.add_prefix, edit.add_suffix), len(self.additions))] = n
         #: [edits, 3]: the least length, and the cut at each end.
         self.needs = np.array([(e.min_length, e.cut_prefix, e.cut_suffix) for e in self.all], np.int32)
         self._columns = self.needs.T.copy()
@@ -37,7 +39,8 @@ class Edits:
                 stem = form[cut_prefix : len(form) - cut_suffix]
                 at = lemma.find(stem)
                 while at >= 0:
-                    if (n := additions.get((lemma[:at], lemma[at + len(stem) :]))) is not None:
+                    addition = self.additions.get((lemma[:at], lemma[at + len(stem) :]), -1)
+                    if (n := additions.get(addition)) is not None:
                         found.append(n)
                     at = lemma.find(stem, at + 1)
         return found

@@ -19,6 +19,10 @@ def leave(tokens: Tokens, arrays: Sequence[Any], vectors: Tensor) -> None:
     _last.batch = (tokens, arrays, vectors) if len(tokens) <= _MOST_TOKENS else None
 
 
+def clear() -> None:
+    _last.batch = None
+
+
 def take(docs: Sequence[Doc]) -> tuple[Tokens, Tensor] | None:
     """The tokens and vectors of these very Docs, unless something has replaced their tensors or tokens."""
     if (batch := getattr(_last, "batch", None)) is None:

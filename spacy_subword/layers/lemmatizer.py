@@ -24,7 +24,7 @@ from spacy_subword.layers.head import (
     log_likelihood,
 )
 from spacy_subword.layers.lexicon import Lexicon, is_capitalized, key
-from spacy_subword.layers.linear import ROWS_A_PASS, Linear, linear
+from spacy_subword.layers.linear import Linear, linear
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -41,6 +41,7 @@ from spacy_subword.text.scripts import (
 )
 
 _MOST_TARGETS = 500_000
+_TOKENS_A_PASS = 1024
 #: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
 _N_CLASSES = 24
 #: How often training hides all that the lexicon knows of a form, to learn what to do with new ones.
@@ -117,8 +118,9 @@ class ScriptLemmatizer(Head):
         words = self.entries.of(tokens)
         scripts, sure = words.settled.astype(np.int64), np.ones(len(tokens))
         undecided = np.arange(len(tokens)) if confidence else (scripts < 0).nonzero()[0]
-        for at in range(0, len(undecided), ROWS_A_PASS):
-            rows = undecided[at : at + ROWS_A_PASS]
+        n_rows = self.a_pass(_TOKENS_A_PASS)
+        for at in range(0, len(undecided), n_rows):
+            rows = undecided[at : at + n_rows]
             chosen, *scores = self._choose(vectors.index_select(0, self.tensor(rows)), words.take(rows))
             scripts[rows] = np.where(scripts[rows] < 0, chosen, scripts[rows])
             if confidence:

@@ -20,11 +20,11 @@ class Lexicon:
     def __init__(self, edits: Edits, pairs: dict[str, dict[str, list[int]]], classes: dict[str, int]) -> None:
         self.edits, self.pairs = edits, pairs
         self._numbers: dict[str, int] = {}
-        #: stem -> what must be added to it -> the lemma that results
-        self._stems: dict[str, dict[tuple[str, str], int]] = {}
-        self._additions: dict[str, set[str]] = {}
-        for edit in edits.all:
-            self._additions.setdefault(edit.add_prefix, set()).add(edit.add_suffix)
+        #: stem -> the number of what must be added to it -> the lemma that results
+        self._stems: dict[str, dict[int, int]] = {}
+        self._additions: dict[str, dict[str, int]] = {}
+        for (prefix, suffix), number in edits.additions.items():
+            self._additions.setdefault(prefix, {})[suffix] = number
         self._index(classes)
         counts = [[0, 0, number, 0] for number in classes.values()]
         #: Prefixes that training saw cut. Trying no others keeps a lookup short.
@@ -68,9 +68,10 @@ class Lexicon:
                 if cut_prefix + cut_suffix >= length:
                     break
                 if lemmas := stems(form[cut_prefix : length - cut_suffix]):
-                    for addition, lemma in lemmas.items():
+                    for addition in lemmas:
                         if addition in additions:
-                            found[additions[addition]] = additions[addition], lemma, 0, 0
+                            edit = additions[addition]
+                            found[edit] = edit, lemmas[addition], 0, 0
         if seen := self.pairs.get(form):
             for name, (count, capitals, *edits) in seen.items():
                 for edit in edits:
@@ -85,13 +86,13 @@ class Lexicon:
         longest_suffix = max(len(suffix) for suffixes in self._additions.values() for suffix in suffixes)
         for lemma in lemmas:
             number = self._numbers[lemma] = len(self._numbers)
-            self._stems.setdefault(lemma, {})["", ""] = number
+            self._stems.setdefault(lemma, {})[0] = number
             for start in prefix_sizes:
-                if suffixes := self._additions.get(prefix := lemma[:start]):
+                if suffixes := self._additions.get(lemma[:start]):
                     # Nearly every word would reach a lemma through a stem of one character.
                     for end in range(max(start + 2, len(lemma) - longest_suffix), len(lemma) + 1):
                         if (suffix := lemma[end:]) in suffixes:
-                            self._stems.setdefault(lemma[start:end], {})[prefix, suffix] = number
+                            self._stems.setdefault(lemma[start:end], {})[suffixes[suffix]] = number
 
 
 def is_capitalized(lemma: str) -> bool:

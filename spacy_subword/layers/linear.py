@@ -10,16 +10,17 @@ from torch.nn import functional
 
 from spacy_subword.layers.layout import round_up
 
-#: Products and scores are worked out for this many tokens at a time, which stay in the processor's cache.
-ROWS_A_PASS = 2048
+_ROWS_A_PASS = 2048
+#: A head works out this many scores at a time, which stay in the processor's cache.
+SCORES_A_PASS = 2**18
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if x.ndim != 2 or not torch.is_autocast_enabled("cpu"):
         return functional.linear(x, weight, bias)
-    if len(x) > ROWS_A_PASS:
-        return torch.cat([linear(rows, weight, bias) for rows in x.split(ROWS_A_PASS)])
-    missing = round_up(len(x), 64) - len(x)
+    if len(x) > _ROWS_A_PASS:
+        return torch.cat([linear(rows, weight, bias) for rows in x.split(_ROWS_A_PASS)])
+    missing = round_up(len(x), 64 if x.requires_grad or len(x) < 128 else 256) - len(x)
     padded = torch.cat([x, x.new_zeros(missing, x.shape[1])]) if missing else x
     return functional.linear(padded, weight, bias)[: len(x)]
 

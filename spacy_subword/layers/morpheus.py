@@ -13,7 +13,6 @@ from spacy_subword.layers.characters import CharacterEmbedding
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import IMPOSSIBLE, Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.layout import Layout
-from spacy_subword.layers.linear import ROWS_A_PASS
 from spacy_subword.layers.lstm import LSTMStack
 from spacy_subword.layers.part import array, numbered
 from spacy_subword.layers.script_labels import ask_for_labels
@@ -31,7 +30,7 @@ from spacy_subword.text.morphology import Level
 from spacy_subword.text.scripts import lower
 from spacy_subword.text.words import spelt_like, straighten
 
-_WORDS_A_PASS = ROWS_A_PASS // 8
+_WORDS_A_PASS = 256
 _NO_TARGET = -1
 
 

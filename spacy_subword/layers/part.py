@@ -31,6 +31,10 @@ class Part(nn.Module):
         self.drop = 0.0
         self.device = CPU
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.device = CPU if self.device == CPU else self.device  # which is compared by identity
+
     def fit(self, corpus: Corpus) -> Mapping[str, Tensor] | None:
         """Fill in `data`, and return any pretrained weights.
 
@@ -49,6 +53,10 @@ class Part(nn.Module):
         known = [tuple(value) if isinstance(value, list) else value for value in self.data.get(name, [])]
         merged = dict.fromkeys([*known, *values])
         self.data[name] = [list(value) if isinstance(value, tuple) else value for value in merged]
+
+    def a_pass(self, n_rows: int) -> int:
+        """How many rows to work on at a time, if `n_rows` stay in a CPU's cache. A GPU wants more."""
+        return n_rows * (1 if self.device is CPU else 16)
 
     def tensor(self, values: Any, dtype: Any = np.int64) -> Tensor:
         tensor = torch.from_numpy(np.asarray(values, dtype))

@@ -19,7 +19,8 @@ from spacy_subword.layers.head import (
     as_head_model,
     log_likelihood,
 )
-from spacy_subword.layers.linear import ROWS_A_PASS, Linear, linear
+from spacy_subword.layers.layout import round_up
+from spacy_subword.layers.linear import SCORES_A_PASS, Linear, linear
 from spacy_subword.layers.part import Part, array, numbered
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
@@ -83,7 +84,7 @@ class TagSet(Part):
 
     def decode(self, hidden: Tensor, confidence: bool) -> dict[str, Labels]:
         best, sure = [], []
-        for rows in hidden.split(ROWS_A_PASS):
+        for rows in hidden.split(self.a_pass(round_up(SCORES_A_PASS // len(self.own) + 1, 256))):
             scores = self(rows).float()
             best.append(array(scores).argmax(axis=1))
             if confidence:

@@ -86,17 +86,28 @@ def _init(model: Tok2Vec, X: Sequence[Doc] | None = None, Y: object = None) -> N
 
 def _forward(model: Tok2Vec, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     bridge, tokens = bridge_of(model), Tokens(docs)
+    handover.clear()  # the last batch's memory can then hold this one
     with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
         vectors = bridge.module(tokens) if len(tokens) else torch.zeros(0, layer_of(model).width)
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         if vectors.requires_grad:
-            vectors.backward(join_rows(model, d_vectors, tokens, vectors.device).to(vectors.dtype))
+            # `vectors.backward(gradient)` would import sympy to check the shapes, which takes a second.
+            (vectors * join_rows(model, d_vectors, tokens, vectors.device).to(vectors.dtype)).sum().backward()
         return []
 
-    arrays = split_rows(model, vectors, tokens)
-    if not is_train:
-        if len(arrays) > 1:  # a view on `doc.tensor` would keep the whole batch alive
-            arrays = [rows.copy() for rows in arrays]
-        handover.leave(tokens, arrays, vectors)
+    if is_train:
+        return split_rows(model, vectors, tokens), backprop
+    arrays = _own_rows(model, vectors, tokens)
+    handover.leave(tokens, arrays, vectors)
     return arrays, backprop
+
+
+def _own_rows(model: Tok2Vec, vectors: Tensor, tokens: Tokens) -> list[Any]:
+    """As `split_rows`, in copies: a view on `doc.tensor` would keep the whole batch alive."""
+    if vectors.dtype == torch.bfloat16 and model.ops.device_type == "cpu" and not tokens.has_whitespace:
+        # bfloat16 is the upper half of float32, so one step both widens and copies.
+        halves = tokens.split(vectors.view(torch.uint16).numpy())
+        return [np.left_shift(rows, 16, dtype=np.uint32).view(np.float32) for rows in halves]
+    arrays = split_rows(model, vectors, tokens)
+    return [rows.copy() for rows in arrays] if arrays[1:] else arrays

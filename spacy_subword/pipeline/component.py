@@ -12,8 +12,8 @@ from spacy.training import Example, validate_get_examples
 from spacy_subword.errors import InputError
 from spacy_subword.layers.bridge import bridges, readable
 
-#: Larger batches gain little, and fall out of the processor's cache.
-_WORDS_A_BATCH = 16_000
+#: On a CPU, larger batches fall out of the cache, and their memory is fetched from the system each time.
+_WORDS_A_BATCH = 8000
 #: Set in `Doc.user_data` on an altered copy of a training Doc, which is learnt from but not counted.
 AUGMENTED = "augmented"
 
@@ -21,13 +21,15 @@ AUGMENTED = "augmented"
 class Component(TrainablePipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         on_error = self.get_error_handler()
-        for docs in _batches(stream, batch_size):
+        most_words = max([_WORDS_A_BATCH, *(b.module.a_pass(_WORDS_A_BATCH) for b in bridges(self.model))])
+        for docs in _batches(stream, batch_size, most_words):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
                 on_error(self.name, self, docs, error)
             else:
                 yield from docs
+            del docs  # or two batches would be alive at once
 
     def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> "Component":
         with readable(str(path)):
@@ -48,13 +50,13 @@ class Component(TrainablePipe):
         return [example for example in get_examples() if AUGMENTED not in example.reference.user_data]
 
 
-def _batches(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+def _batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterator[list[Doc]]:
     batch: list[Doc] = []
     n_words = 0
     for doc in docs:
         batch.append(doc)
         n_words += len(doc)
-        if n_words >= _WORDS_A_BATCH or len(batch) >= most_docs:
+        if n_words >= most_words or len(batch) >= most_docs:
             yield batch
             batch, n_words = [], 0
     if batch:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -32,7 +34,24 @@ def stock(layer):
 def test_a_dense_grid_gives_each_sequence_what_it_gets_alone(stack, lengths):
     x, lstm = torch.randn(sum(lengths), 5), stock(stack.layers[0])
     alone = torch.cat([lstm(sequence)[0] for sequence in x.split(lengths) if len(sequence)])
-    assert torch.allclose(stack(x, Layout(np.array(lengths))), alone, atol=1e-5)
+    for mode in (torch.enable_grad, torch.inference_mode):
+        with mode():
+            assert torch.allclose(stack(x, Layout(np.array(lengths))), alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_final_states_are_those_at_each_end(depth):
+    stack, x, lengths = LSTMStack(6, depth), torch.randn(9, 5), np.array([3, 1, 5])
+    stack.resize(5)
+    states = stack(x, Layout(lengths))
+    assert torch.equal(stack.finals(x, lengths), torch.cat([states[[2, 3, 8], :6], states[[0, 3, 4], 6:]], 1))
+
+
+def test_a_layer_that_has_predicted_can_be_pickled(stack):
+    x, layout = torch.randn(7, 5), Layout(np.array([3, 4]))
+    with torch.inference_mode():
+        before = stack(x, layout)
+        assert torch.equal(pickle.loads(pickle.dumps(stack))(x, layout), before)
 
 
 @given(st.lists(st.integers(0, 4 * WINDOW), min_size=1, max_size=8).filter(any))
