@@ -2,11 +2,17 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from thinc.api import fix_random_seed
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    fix_random_seed(0)
 
 
 @pytest.fixture(scope="session")

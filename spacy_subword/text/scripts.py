@@ -40,6 +40,8 @@ def lower(text: str) -> str:
 
 def upper(text: str) -> str:
     """Upper-case each character that has a one-character capital, which `ß` has not."""
+    if len(capitals := text.upper()) == len(text):
+        return capitals
     return "".join(capital if len(capital := char.upper()) == 1 else char for char in text)
 
 
