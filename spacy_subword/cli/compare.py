@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, scoring
+from spacy_subword.cli import reading, scoring, spreading
 from spacy_subword.cli.sheets import JsonFile, check_outputs, show, write_json
 
 
@@ -19,7 +19,7 @@ def compare(
     raw: scoring.Raw = False,
     gold_tags: scoring.GoldTags = False,
     train: scoring.Train = None,
-    gpu_id: scoring.GpuId = -1,
+    gpu_id: spreading.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, scoring
+from spacy_subword.cli import reading, scoring, spreading
 from spacy_subword.cli.sheets import JsonFile, check_outputs, short_names, show, write_json
 from spacy_subword.errors import InputError
 
@@ -18,7 +18,7 @@ def evaluate(
     raw: scoring.Raw = False,
     gold_tags: scoring.GoldTags = False,
     train: scoring.Train = None,
-    gpu_id: scoring.GpuId = -1,
+    gpu_id: spreading.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",

@@ -22,7 +22,6 @@ Train = Annotated[
     list[Path] | None,
     typer.Option("--train", help="A corpus whose words count as known.", show_default="the model's own list"),
 ]
-GpuId = Annotated[int, typer.Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
 
 
 def read_inputs(

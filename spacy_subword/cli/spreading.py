@@ -1,4 +1,4 @@
-"""The options of every command that spreads its work."""
+"""The options of every command that chooses where its work runs."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -25,6 +25,7 @@ Scheduler = Annotated[
     typer.Option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.", rich_help_panel=_PANEL),
 ]
 Cpu = Annotated[bool, typer.Option("--cpu", help="Leave the GPUs alone.", rich_help_panel=_PANEL)]
+GpuId = Annotated[int, typer.Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
 
 
 def say(line: str) -> None:

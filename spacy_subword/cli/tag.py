@@ -19,7 +19,7 @@ def tag(
         str | None, typer.Option(help="conllu, iob2 or jsonl.", show_default="the output's suffix, or conllu")
     ] = None,
     processes: Annotated[int, typer.Option("--processes", "-n", min=1, help="Each loads the model.")] = 1,
-    gpu_id: Annotated[int, typer.Option(help="-1 for the CPU.")] = -1,
+    gpu_id: spreading.GpuId = -1,
     output_dir: Annotated[
         Path | None, typer.Option(help="Write a file here for each input file, spread over workers.")
     ] = None,

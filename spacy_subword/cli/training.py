@@ -35,7 +35,6 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change the preset or the config; repeatable."),
 ]
-GpuId = Annotated[int, typer.Option("--gpu-id", help="The GPU to use; -1 for none.")]
 
 _NAMES = {
     "pos_acc": "UPOS",

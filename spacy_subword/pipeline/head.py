@@ -1,10 +1,11 @@
 """The part of a head component that does not depend on its labels."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
-from spacy.attrs import SENT_START
+from spacy.attrs import IDX, SENT_START
 from spacy.language import Language
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc, Token
@@ -178,10 +179,11 @@ def spread(tokens: Tokens, values: np.ndarray, for_whitespace: int | np.ndarray)
 
 
 def set_on_tokens(tokens: Tokens, extension: str, values: np.ndarray | None) -> None:
+    """As `token._.set`, which takes longer than the prediction. The keys are those that spaCy saves."""
     if values is not None:
-        words = (token for doc in tokens.docs for token in doc if not token.is_space)
-        for token, value in zip(words, values.tolist(), strict=True):
-            token._.set(extension, value)
+        rows = zip(tokens.read([IDX])[tokens.kept, 0].tolist(), values.tolist(), strict=True)
+        for doc, length in zip(tokens.docs, tokens.lengths.tolist(), strict=True):
+            doc.user_data.update({("._.", extension, at, None): value for at, value in islice(rows, length)})
 
 
 def _batch(examples: Sequence[Example]) -> Batch:
