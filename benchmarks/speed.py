@@ -11,6 +11,7 @@ import json
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -25,6 +26,8 @@ class Side(NamedTuple):
     texts: str
     mode: str = "pipe"
     precision: str = "auto"
+    #: How many processes run side by side, each on the whole text. Their rates add up.
+    copies: int = 1
 
 
 #: Ours, and what it is held against.
@@ -38,6 +41,8 @@ ROWS = {
     "one sentence a call": (Side("en", "few", "call"), Side(PEER, "few", "call")),
     "two threads, against one": (Side("en", "million", "threads"), Side("en", "million")),
     "n_process=2, against one": (Side("en", "million", "processes"), Side("en", "million")),
+    "the same with doc_cleaner": (Side("en", "million", "clean-processes"), Side("en", "million")),
+    "two separate programs, against one": (Side("en", "million", copies=2), Side("en", "million")),
     "tag, against nlp.pipe": (Side("en", "million", "tag1"), Side("en", "million")),
     "tag on two processes, against one": (Side("en", "million", "tag2"), Side("en", "million", "tag1")),
     "hu_szeged, against stock spaCy": (Side("hu", "hungarian"), Side("stock", "hungarian")),
@@ -57,9 +62,11 @@ def measure(shop: Workshop, side: Side, gpu_id: int) -> dict[str, float]:
     texts, n_words = shop.texts(side.texts)
     model = shop.model(side.model)
     os.environ["SPACY_SUBWORD_PRECISION"] = side.precision
-    result = json.loads(python(Path(__file__).with_name("timing.py"), model, side.mode, texts, gpu_id))
+    command = Path(__file__).with_name("timing.py"), model, side.mode, texts, gpu_id
+    with ThreadPoolExecutor(side.copies) as pool:
+        results = list(pool.map(lambda _: json.loads(python(*command)), range(side.copies)))
     del os.environ["SPACY_SUBWORD_PRECISION"]
-    return result | {"rate": n_words / result["seconds"]}
+    return results[0] | {"rate": sum(n_words / result["seconds"] for result in results)}
 
 
 def row(name: str, ours: float, theirs: float, digits: int = 0) -> None:

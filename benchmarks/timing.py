@@ -18,6 +18,8 @@ def spacy_runner(model: str, mode: str, gpu_id: int) -> tuple[Callable[[list[str
     start = time.perf_counter()
     nlp = spacy.load(model, exclude=["parser"])
     loading = time.perf_counter() - start
+    if mode == "clean-processes":
+        nlp.add_pipe("doc_cleaner", config={"attrs": {"tensor": None}})
 
     def pipe(texts: list[str], n_process: int = 1) -> int:
         return sum(map(len, nlp.pipe(texts, n_process=n_process)))
@@ -31,6 +33,7 @@ def spacy_runner(model: str, mode: str, gpu_id: int) -> tuple[Callable[[list[str
         "call": lambda texts: sum(len(nlp(text)) for text in texts),
         "threads": threads,
         "processes": lambda texts: pipe(texts, 2),
+        "clean-processes": lambda texts: pipe(texts, 2),
     }
     return runners[mode], loading
 
