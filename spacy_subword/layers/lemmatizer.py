@@ -1,7 +1,7 @@
 """The edit-script lemmatizer, with the training lexicon as a feature."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -9,6 +9,7 @@ import spacy
 import torch
 from torch import Tensor, nn
 
+from spacy_subword.layers.cuts import Cuts
 from spacy_subword.layers.edits import Edits
 from spacy_subword.layers.entries import Entries, Words
 from spacy_subword.layers.evidence import N_FEATURES, Evidence, find_evidence
@@ -40,7 +41,8 @@ from spacy_subword.text.scripts import (
     upper,
 )
 
-_MOST_TARGETS = 500_000
+#: How many pairs of form and lemma keep their scripts, when predicting and when training.
+_MOST_TARGETS = 65_536, 500_000
 _TOKENS_A_PASS = 1024
 #: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
 _N_CLASSES = 24
@@ -51,9 +53,10 @@ _VALID_BONUS = 4.0
 
 
 class ScriptLemmatizer(Head):
-    def __init__(self, hidden_width: int, lexicon: bool, smoothing: float) -> None:
+    def __init__(self, hidden_width: int, lexicon: bool, smoothing: float, check_cuts: bool) -> None:
         super().__init__()
         self.hidden, self.uses_lexicon, self.smoothing = Hidden(hidden_width), lexicon, smoothing
+        self.checks_cuts = check_cuts and lexicon
 
     def fit(self, corpus: Corpus) -> None:
         gold = corpus.gold
@@ -90,6 +93,7 @@ class ScriptLemmatizer(Head):
         lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
         lexicon.add_valid(self.data.get("valid", ()))
         self.entries = Entries(lexicon, self.data["alphabet"])
+        self.cuts = Cuts(lexicon) if self.checks_cuts else None
 
     @property
     def labels(self) -> list[str]:
@@ -97,6 +101,9 @@ class ScriptLemmatizer(Head):
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         targets = list(map(self._target, tokens.forms, gold["lemma"]))
+        for form, (edits, cases, _) in zip(tokens.forms, targets, strict=True):
+            if cases and not edits and form != upper(form):  # copies in capitals are not worth new edits
+                raise UnknownLabelError
         right_edits = _table([target[0] for target in targets], len(self.edits))
         right_casings = _table([target[1] for target in targets], len(Casing))
         own, hide = np.array([target[2] for target in targets]), torch.rand(len(tokens)).numpy() < _HIDE_FORM
@@ -121,7 +128,7 @@ class ScriptLemmatizer(Head):
         n_rows = self.a_pass(_TOKENS_A_PASS)
         for at in range(0, len(undecided), n_rows):
             rows = undecided[at : at + n_rows]
-            chosen, *scores = self._choose(vectors.index_select(0, self.tensor(rows)), words.take(rows))
+            chosen, *scores = self._choose(vectors, tokens, words, rows)
             scripts[rows] = np.where(scripts[rows] < 0, chosen, scripts[rows])
             if confidence:
                 sure[rows] = self._confidence(
@@ -130,18 +137,30 @@ class ScriptLemmatizer(Head):
         names, ids = self.entries.lemmas(tokens, scripts)
         return {"lemma": Labels(names, ids, sure if confidence else None)}
 
-    def _choose(self, vectors: Tensor, words: Words) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each token's script, and the scores of the edits and of the casings."""
+    def _choose(
+        self, vectors: Tensor, tokens: Tokens, words: Words, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For these rows: each one's script, and the scores of the edits and of the casings."""
+        words = words.take(rows)
         evidence = find_evidence(self.entries.lexicon, words)
-        hidden = self.hidden(vectors)
+        hidden = self.hidden(vectors.index_select(0, self.tensor(rows)))
         gates = self.gate(hidden).float()
         scores = array(self._add_bonus(self.edit(hidden).float(), gates, evidence))
         edits = scores.argmax(axis=1)
-        # The best edit nearly always fits, so only the rows where it does not are masked.
-        misfits = (self.edits.needs[edits] > words.limits).any(axis=1).nonzero()[0]
-        if len(misfits):
-            scores[misfits] += ~self.edits.fitting(words.limits[misfits]) * np.float32(IMPOSSIBLE)
-            edits[misfits] = scores[misfits].argmax(axis=1)
+        # The best edit is nearly always sound, so the other edits are checked only where it is not.
+        unsound = (self.edits.needs[edits] > words.limits).any(axis=1)
+        if self.cuts is not None:
+            doubtful = self.cuts.cutting[edits]
+            as_in_training = (edits[evidence.tokens] == evidence.edits) & (evidence.features[:, 0] > 0)
+            doubtful[evidence.tokens[as_in_training]] = False
+            places = doubtful.nonzero()[0].tolist()
+            for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]].tolist()), strict=True):
+                if not self.cuts.are_seen(form := key(_nfc(text)), int(edits[at])):
+                    scores[at] -= self.cuts.penalties(form)
+                    unsound[at] = True
+        if len(again := unsound.nonzero()[0]):
+            scores[again] += ~self.edits.fitting(words.limits[again]) * np.float32(IMPOSSIBLE)
+            edits[again] = scores[again].argmax(axis=1)
         casing_scores = array(self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits))
         return len(Casing) * edits + casing_scores.argmax(axis=1), scores, casing_scores
 
@@ -150,13 +169,11 @@ class ScriptLemmatizer(Head):
     ) -> np.ndarray:
         """The probability of each lemma, by whichever script."""
         choices = list(zip(texts, scripts.tolist(), strict=True))
-        same = {
-            (text, script): _right_scripts(self.edits, _nfc(text), _nfc(self.entries.lemma(text, script)))
-            for text, script in set(choices)
-        }
+        same = {choice: self._target(choice[0], self.entries.lemma(*choice)) for choice in set(choices)}
         sure = np.ones(len(choices))
-        for n, scores in enumerate((edit_scores, casing_scores)):
-            right = _table([same[choice][n] for choice in choices], scores.shape[1])
+        edits, cases, _ = zip(*map(same.__getitem__, choices), strict=True)
+        for scores, columns in ((edit_scores, edits), (casing_scores, cases)):
+            right = _table(columns, scores.shape[1])
             sure *= (torch.from_numpy(scores).softmax(dim=1).numpy() * right).sum(axis=1)
         return sure.clip(max=1)
 
@@ -183,18 +200,15 @@ class ScriptLemmatizer(Head):
         """The right edits and casings, and the lemma as the lexicon counts it."""
         if not lemma:
             return [], [], (-1, False)
-        if (form, lemma) not in self._targets:
-            if len(self._targets) > _MOST_TARGETS:
+        if (target := self._targets.get((form, lemma))) is None:
+            if len(self._targets) > _MOST_TARGETS[self.training]:
                 self._targets = {}
             own = self.entries.lexicon.number(key(_nfc(lemma))), is_capitalized(lemma)
-            edits, cases = _right_scripts(self.edits, _nfc(form), _nfc(lemma))
-            if not edits and form != upper(form):  # copies in capitals are not worth edits of their own
-                raise UnknownLabelError
-            self._targets[form, lemma] = edits, cases, own
-        return self._targets[form, lemma]
+            target = self._targets[form, lemma] = *_right_scripts(self.edits, _nfc(form), _nfc(lemma)), own
+        return target
 
 
-def _table(rows: list[list[int]], width: int) -> np.ndarray:
+def _table(rows: Sequence[list[int]], width: int) -> np.ndarray:
     """True in the columns that each row lists."""
     table = np.zeros((len(rows), width), dtype=bool)
     table.flat[[i * width + column for i, row in enumerate(rows) for column in row]] = True
@@ -220,5 +234,6 @@ def build_script_lemmatizer(
     lexicon: bool = True,
     smoothing: float = 0.03,
     sentences: bool = False,
+    check_cuts: bool = False,
 ) -> HeadModel:
-    return as_head_model(ScriptLemmatizer(hidden_width, lexicon, smoothing), tok2vec, sentences)
+    return as_head_model(ScriptLemmatizer(hidden_width, lexicon, smoothing, check_cuts), tok2vec, sentences)

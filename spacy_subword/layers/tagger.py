@@ -1,13 +1,12 @@
 """The tagger: UPOS and FEATS as one tag, and XPOS as another."""
 
 from collections.abc import Sequence
-from math import log
 
 import numpy as np
 import spacy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding_bag
+from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
 
 from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import (
@@ -20,13 +19,13 @@ from spacy_subword.layers.head import (
     log_likelihood,
 )
 from spacy_subword.layers.layout import round_up
-from spacy_subword.layers.linear import SCORES_A_PASS, Linear, linear
+from spacy_subword.layers.linear import SCORES_A_PASS, linear
 from spacy_subword.layers.part import Part, array, numbered
+from spacy_subword.layers.side_losses import LogFrequency, Neighbours
 from spacy_subword.layers.tok2vec import Tok2Vec
 from spacy_subword.layers.tokens import Tokens
 
 Tag = tuple[str | None, ...]
-_N_FREQUENCIES = 12
 
 
 class TagSet(Part):
@@ -60,6 +59,8 @@ class TagSet(Part):
         }
         self._firsts = np.unique([tag[0] or "" for tag in tags], return_inverse=True)[1]
         self._right: dict[Tag, np.ndarray] = {}
+        self._has_feature = np.zeros((len(tags), len(rows)), dtype=bool)
+        self._has_feature[np.arange(len(tags)).repeat(list(map(len, features))), self._feature_rows] = True
 
     def forget(self) -> None:
         self._ready: tuple[Tensor, Tensor] | None = None
@@ -70,7 +71,7 @@ class TagSet(Part):
         self._ready = self._ready or self._weights()
         return linear(hidden, *self._ready)
 
-    def loss(self, hidden: Tensor, gold: Gold, smoothing: float) -> Tensor:
+    def loss(self, hidden: Tensor, gold: Gold, smoothing: float, features: float) -> Tensor:
         tags = self._gold_tags(gold)
         for tag in set(tags).difference(self._right):
             is_given, agreeing = tag.count(None) < len(tag), np.array(_agreeing(tag, self.data["tags"]), bool)
@@ -79,8 +80,9 @@ class TagSet(Part):
             self._right[tag] = agreeing & is_given
         if not self.names:
             return hidden.new_zeros(())
-        right = self.tensor([self._right[tag] for tag in tags], bool)
-        return log_likelihood(self(hidden), right, smoothing)
+        right = np.array([self._right[tag] for tag in tags])
+        loss = log_likelihood(self(hidden), self.tensor(right, bool), smoothing)
+        return loss + features * self._feature_loss(hidden, right) if features else loss
 
     def decode(self, hidden: Tensor, confidence: bool) -> dict[str, Labels]:
         best, sure = [], []
@@ -94,6 +96,13 @@ class TagSet(Part):
         ids = np.concatenate(best)
         by_layer = dict(zip(self.layers, np.hstack(sure), strict=False)) if confidence else {}
         return {layer: Labels(names, ids, by_layer.get(layer)) for layer, names in self.names.items()}
+
+    def _feature_loss(self, hidden: Tensor, right: np.ndarray) -> Tensor:
+        """Each feature's own score must also say whether the word has it, where its whole tag is known."""
+        scores = linear(hidden, self.shared[:, :-1], self.shared[:, -1]).float()
+        targets = self.tensor(self._has_feature[right.argmax(axis=1)], np.float32)
+        known = self.tensor(np.count_nonzero(right, axis=1)[:, None] == 1, np.float32)
+        return binary_cross_entropy_with_logits(scores, targets, known, reduction="sum")
 
     def _weights(self) -> tuple[Tensor, Tensor]:
         rows, offsets = self.tensor(self._feature_rows), self.tensor(self._offsets)
@@ -111,25 +120,19 @@ def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> list[bool]:
     return [all(a is None or a == b for a, b in zip(tag, other, strict=True)) for other in tags]
 
 
-class LogFrequency(Part):
-    """The auxiliary loss of Plank, Søgaard and Goldberg (2016): tell how common the word was in training."""
-
-    def fit(self, corpus: Corpus) -> None:
-        classes = {word: min(int(log(n)), _N_FREQUENCIES - 1) for word, n in corpus.words.items() if n > 2}
-        self.data = self.data or {"classes": classes, "width": corpus.width}
-
-    def build(self) -> None:
-        self.output = Linear(self.data["width"], _N_FREQUENCIES)
-
-    def forward(self, vectors: Tensor, tokens: Tokens) -> Tensor:
-        classes = self.tensor([self.data["classes"].get(word, 0) for word in tokens.words])
-        return cross_entropy(self.output(self.dropout(vectors)).float(), classes, reduction="sum")
-
-
 class Tagger(Head):
-    def __init__(self, hidden_width: int, smoothing: float, log_frequency: bool, adversarial: float) -> None:
+    def __init__(
+        self,
+        hidden_width: int,
+        smoothing: float,
+        features: float,
+        neighbours: int,
+        log_frequency: bool,
+        adversarial: float,
+    ) -> None:
         super().__init__()
-        self.smoothing, self.adversarial = smoothing, adversarial
+        self.smoothing, self.features, self.adversarial = smoothing, features, adversarial
+        self.neighbours = Neighbours(neighbours) if neighbours > 0 else None
         self.log_frequency = LogFrequency() if log_frequency else None
         hidden = Hidden(hidden_width)
         self.universal = TagSet(hidden, ("upos", "feats"), "|")
@@ -146,10 +149,11 @@ class Tagger(Head):
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         hidden = self.hidden(vectors)
-        extra = vectors.new_zeros(()) if self.log_frequency is None else self.log_frequency(vectors, tokens)
-        return sum(
-            (tags.loss(hidden, gold, self.smoothing) for tags in (self.universal, self.specific)), extra
-        )
+        losses = [
+            tags.loss(hidden, gold, self.smoothing, self.features) for tags in (self.universal, self.specific)
+        ]
+        losses += [side(vectors, tokens, gold) for side in (self.neighbours, self.log_frequency) if side]
+        return sum(losses[1:], losses[0])
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         hidden = self.hidden(vectors)
@@ -166,5 +170,9 @@ def build_tagger(
     sentences: bool = True,
     log_frequency: bool = False,
     adversarial: float = 0.0,
+    features: float = 0.0,
+    neighbours: int = 0,
 ) -> HeadModel:
-    return as_head_model(Tagger(hidden_width, smoothing, log_frequency, adversarial), tok2vec, sentences)
+    """`features` weighs a loss on each single feature. `neighbours` is the encoder's `hidden_width`, or 0."""
+    tagger = Tagger(hidden_width, smoothing, features, neighbours, log_frequency, adversarial)
+    return as_head_model(tagger, tok2vec, sentences)

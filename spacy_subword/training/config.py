@@ -143,6 +143,8 @@ def _components(preset: Tree, heads: list[str]) -> Tree:
         components[ENCODER] = {"factory": ENCODER, "model": preset["encoder"]}
     for name in heads:
         model = {"sentences": name == heads[0], **preset["heads"][name]}
+        if model.get("neighbours") is True:
+            model["neighbours"] = preset["encoder"].get("hidden_width", 0)
         if "encoder" in preset:
             model.setdefault("tok2vec", {"@architectures": "spacy_subword.Listener.v1", "upstream": ENCODER})
         components[name] = {"factory": name, "model": model}

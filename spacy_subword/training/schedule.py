@@ -5,7 +5,7 @@ from math import ceil
 from spacy_subword.errors import InputError
 from spacy_subword.training.preset import Tree
 
-_KEYS = ("batch_words", "epochs", "min_steps", "learn_rate", "steps", "repeats")
+_KEYS = ("batch_words", "epochs", "min_steps", "learn_rate", "steps", "repeats", "dropout")
 _REFERENCE_WORDS = 20_000
 _N_EVALUATIONS = 8
 #: Beside a teacher's labels, the gold data is repeated until it is this fraction of their size.
@@ -13,7 +13,10 @@ _GOLD_SHARE = 0.25
 
 
 def make_schedule(n_words: int, schedule: Tree) -> Tree:
-    """The `[training]` settings. Ten times the words get 0.4 times the epochs, in batches twice as large."""
+    """The `[training]` settings.
+
+    Ten times the words get 0.4 times the epochs and 0.7 times the dropout, in batches twice as large.
+    """
     for name, value in schedule.items():
         if name not in _KEYS or not isinstance(value, int | float) or value <= 0:
             raise InputError(f"schedule.{name} = {value!r}: a schedule has positive {', '.join(_KEYS)}")
@@ -31,6 +34,7 @@ def make_schedule(n_words: int, schedule: Tree) -> Tree:
     }
     batcher = {"@batchers": "spacy.batch_by_words.v1", "size": batch_words, "discard_oversize": False}
     return {
+        "dropout": round(min(max(schedule["dropout"] * size**-0.15, 0.2), 0.5), 2),
         "max_steps": steps,
         "eval_frequency": frequency,
         "batcher": batcher | {"tolerance": 0.2},

@@ -12,12 +12,15 @@ from spacy_subword.errors import InputError
 from spacy_subword.layers import cache
 from spacy_subword.layers.bridge import FORMAT, bridge_of
 from spacy_subword.layers.characters import build_characters
+from spacy_subword.layers.gold import Corpus, Gold
 from spacy_subword.layers.head import log_likelihood
 from spacy_subword.layers.meta_lstm import build_meta_lstm
 from spacy_subword.layers.piece_lstm import build_piece_lstm
 from spacy_subword.layers.pieces import build_pieces
 from spacy_subword.layers.recurrent import build_recurrent
 from spacy_subword.layers.shape import build_shape
+from spacy_subword.layers.side_losses import Neighbours
+from spacy_subword.layers.tokens import Tokens
 from spacy_subword.layers.words import build_words
 
 LAYERS = {
@@ -94,3 +97,16 @@ def test_the_loss_adds_up_right_classes_and_skips_rows_with_none():
     assert loss.item() == pytest.approx(-scores[0].softmax(0)[:2].sum().log().item() + 300 + np.log(2))
     assert not scores.grad[1].any()
     assert scores.grad[2, 0] == pytest.approx(-1)
+
+
+def test_neighbours_are_those_in_the_same_doc_that_have_a_tag():
+    vocab = spacy.blank("xx").vocab
+    docs = [Doc(vocab, list("abc"), pos=["DET", "NOUN", ""]), Doc(vocab, ["d"], pos=["NOUN"])]
+    tokens, part = Tokens(docs), Neighbours(2)
+    gold = Gold(tokens, docs)
+    part.fit(Corpus(tokens, "xx", gold, width=5))
+    part.build()
+    vectors = torch.randn(4, 5, requires_grad=True)
+    part(vectors, tokens, gold).backward()
+    taught = [[1, 1, 0, 0, 0], [0, 0, 1, 1, 0], [0, 0, 1, 1, 0], [0, 0, 0, 0, 0]]
+    assert (vectors.grad != 0).int().tolist() == taught
