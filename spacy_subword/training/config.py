@@ -118,7 +118,8 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
         merge(preset, preset.get("entities_only", {}))
     if recipe.labelled is not None:
         merge(preset, preset.get("distilled", {}))
-    if recipe.vectors is None:
+    sets_pieces = any(name.startswith("encoder.layers.pieces.") for name in recipe.overrides)
+    if recipe.vectors is None and not sets_pieces:
         merge(preset, preset.get("without_vectors", {}))
     if recipe.start_from is not None:  # a full schedule would wash out what was learnt
         preset["schedule"] |= {
@@ -132,6 +133,9 @@ def _preset(recipe: Recipe, facts: Facts) -> Tree:
     if isinstance(layers := preset.get("encoder", {}).get("layers"), dict):
         if facts.capitalized < preset.get("someshape", 0):
             layers["shape"] = None
+        for name, layer in layers.items():
+            if layer and not (isinstance(layer, dict) and any(key[:1] == "@" for key in layer)):
+                raise InputError(f"the preset has no layer {name}: a new one needs its @architectures")
         del preset["encoder"]["layers"]
         preset["encoder"]["*"] = {name: layer for name, layer in sorted(layers.items()) if layer}
     return preset

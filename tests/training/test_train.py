@@ -185,3 +185,15 @@ def test_distilling_leaves_out_dev_sentences_and_raw_labels(demo_model, assets, 
     assert "SHIP" not in student.get_pipe("subword_ner").labels
     assert "Ŋdakaaru" in student.get_pipe("subword_tagger").known_words
     assert json.loads((tmp_path / "student" / "meta.json").read_text())["lang"] == "en"
+
+
+def test_a_setting_of_the_pieces_keeps_them_for_entities_alone(entities):
+    def layers(overrides):
+        recipe = Recipe([entities], "xx", overrides=overrides)
+        return make_config(recipe, read_facts(recipe))["components"]["subword_encoder"]["model"]["*"]
+
+    assert "pieces" not in layers({})
+    pieces = layers({"encoder.layers.pieces.size": 100})["pieces"]
+    assert (pieces["@architectures"], pieces["size"]) == ("spacy_subword.Pieces.v1", 100)
+    with pytest.raises(InputError, match="has no layer peaces"):
+        layers({"encoder.layers.peaces.size": 100})
