@@ -106,7 +106,8 @@ def test_a_bad_study_is_refused_with_its_cause(tmp_path, text, message):
     "path", sorted(Path(__file__).parents[2].glob("studies/*.toml")), ids=lambda p: p.stem
 )
 def test_each_system_of_the_shipped_studies_resolves(path):
-    facts = Facts({"upos", "xpos", "lemmas", "entities"}, 1000, 0.1)
+    layers = {"entities"} if "wikiann" in path.read_text() else {"upos", "xpos", "lemmas"}
+    facts = Facts(layers, 1000, 0.1)
     for system in read_study(path).systems.values():
         for variant in system.variants():
             recipe = Recipe(["train"], "xx", preset=system.preset, overrides=system.settings | variant)
