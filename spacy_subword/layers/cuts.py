@@ -27,7 +27,7 @@ class Cuts:
         self._if_new = (cuts * [[_NEW_PREFIX], [_NEW_SUFFIX]]).astype(np.float32)
         self._longest = lexicon.edits.needs[:, 1:].max()
         #: Whether each edit cuts anything.
-        self.cutting = cuts.any(axis=0)
+        self.cutting: np.ndarray = cuts[0] | cuts[1]
 
     def are_seen(self, form: str, n: int) -> bool:
         """Whether the edit has cut these very ends. `form` is a key of the lexicon."""

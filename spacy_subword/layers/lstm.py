@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from spacy_subword.errors import InputError
+from spacy_subword.layers.bridge import uses_bfloat16
 from spacy_subword.layers.layout import Layout
 from spacy_subword.layers.part import CPU, Part
 
@@ -68,13 +69,15 @@ class BiLSTM(Part):
             zeros = grid.new_zeros(2, grid.shape[1], width)
             return torch.lstm(grid, (zeros, zeros), weights, True, 1, 0.0, self.training, True, False)[0]
         zeros = grid.new_zeros(grid.shape[1], width)
-        settings = [], _LSTM_MODE, width, 1, True, True, False, False
+        settings: Any = [], _LSTM_MODE, width, 1, True, True, False, False
         run: Any = torch.mkldnn_rnn_layer
         forward = run(grid, *weights[:4], zeros, zeros, False, *settings)[0]
         return torch.cat([forward, run(grid, *weights[4:], zeros, zeros, True, *settings)[0]], dim=2)
 
     def _laid_out(self, weights: list[Tensor]) -> list[Tensor]:
-        if _lay_out is not None and self.device is CPU and torch.backends.mkldnn.enabled:
+        dtype = weights[0].dtype
+        supported = dtype == torch.float32 or (dtype == torch.bfloat16 and uses_bfloat16("cpu"))
+        if supported and _lay_out is not None and self.device is CPU and torch.backends.mkldnn.enabled:
             for at in (0, 4):
                 weights[at : at + 2] = _lay_out(*weights[at : at + 2], self.hidden_width, at > 0, True, False)
         return weights

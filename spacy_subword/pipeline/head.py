@@ -183,7 +183,8 @@ def set_on_tokens(tokens: Tokens, extension: str, values: np.ndarray | None) -> 
     if values is not None:
         rows = zip(tokens.read([IDX])[tokens.kept, 0].tolist(), values.tolist(), strict=True)
         for doc, length in zip(tokens.docs, tokens.lengths.tolist(), strict=True):
-            doc.user_data.update({("._.", extension, at, None): value for at, value in islice(rows, length)})
+            data: dict[Any, Any] = doc.user_data
+            data.update({("._.", extension, at, None): value for at, value in islice(rows, length)})
 
 
 def _batch(examples: Sequence[Example]) -> Batch:
