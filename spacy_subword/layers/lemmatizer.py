@@ -50,6 +50,10 @@ _N_CLASSES = 24
 _HIDE_FORM = 0.3
 #: What being on the user's list of valid lemmas adds to a candidate's log-odds.
 _VALID_BONUS = 4.0
+#: For each count of `Evidence.casings`, the starting weight of each casing. A corpus of few forms is too small
+#: to teach that a lemma keeps the case that it had in training. Larger ones start from zero.
+_CASING_PRIOR = [[3.0, 0, 0, 0], [0, 1.5, 1.5, 0], [1.5, 0, 0, 0], [0, 0.75, 0.75, 0]]
+_FEW_FORMS = 2000
 
 
 class ScriptLemmatizer(Head):
@@ -83,7 +87,8 @@ class ScriptLemmatizer(Head):
         self._build_lexicon()
         self.edit = Linear(self.hidden.width, len(self.edits))
         self.gate = Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
-        self.casing_evidence = nn.Parameter(torch.zeros(4, len(Casing)))
+        is_tiny = len(self.data["pairs"]) < _FEW_FORMS
+        self.casing_evidence = nn.Parameter(torch.tensor(_CASING_PRIOR) * is_tiny)
 
     def add_valid_lemmas(self, lemmas: Iterable[str]) -> None:
         self.extend("valid", map(_nfc, lemmas))
