@@ -50,8 +50,8 @@ _N_CLASSES = 24
 _HIDE_FORM = 0.3
 #: What being on the user's list of valid lemmas adds to a candidate's log-odds.
 _VALID_BONUS = 4.0
-#: For each count of `Evidence.casings`, the starting weight of each casing. A corpus of few forms is too small
-#: to teach that a lemma keeps the case that it had in training. Larger ones start from zero.
+#: For each count of `Evidence.casings`, the starting weight of each casing. A corpus of few forms is too
+#: small to teach that a lemma keeps the case that it had in training. Larger ones start from zero.
 _CASING_PRIOR = [[3.0, 0, 0, 0], [0, 1.5, 1.5, 0], [1.5, 0, 0, 0], [0, 0.75, 0.75, 0]]
 _FEW_FORMS = 2000
 

@@ -12,6 +12,7 @@ import pytest
 import torch
 from spacy.tokens import Doc
 
+from spacy_subword.corpus.read import read
 from spacy_subword.errors import InputError
 from spacy_subword.layers import entries
 from spacy_subword.layers.head import head_of
@@ -88,12 +89,16 @@ def test_a_huge_word(demo, word):
     assert [token.pos_ for token in doc[-4:]] == ["ADP", "DET", "NOUN", "PUNCT"]
 
 
-def test_entities_that_are_set_are_kept(demo):
+def test_entities_that_are_set_are_kept(demo, assets):
+    known = next(" ".join(s.words) for s in read(assets / "train.conllu") if len(s.entities) > 1)
+    text = f"{TEXT} {known}"
+    own = {(e.text, e.label_, "") for e in demo(text).ents if e.start_char > len(TEXT)}
     ruler = demo.add_pipe("entity_ruler", before="subword_ner")
     ruler.add_patterns([{"label": "SHIP", "pattern": "Ellison left", "id": "Q1"}])
-    found = [(e.text, e.label_, e.id_) for e in demo(f"{TEXT} They moved to London.").ents]
+    found = [(e.text, e.label_, e.id_) for e in demo(text).ents]
     assert ("Ellison left", "SHIP", "Q1") in found
-    assert "London" in [text for text, _, _ in found]
+    assert own
+    assert own <= set(found)
 
 
 def test_sentence_starts_that_are_set_are_kept(demo):
