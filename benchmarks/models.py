@@ -107,13 +107,9 @@ class Workshop:
             "en-vectors": [*english, "--vectors", XLM_R],
             "hu": [*hungarian, "--lang", "hu"],
             "hu-vectors": [*hungarian, "--lang", "hu", "--vectors", XLM_R],
-            "hu-bare": [*hungarian, "--lang", "hu", "--set", "encoder.layers.pieces=null"],
-            "hu-own": [*hungarian, "--lang", "hu", "--vectors", self.work / "vectors"],
             "hu-accurate": [*hungarian, "--lang", "hu", "--preset", "accurate"],
             "nerkor": [self.data / "nerkor/train", "--lang", "hu"],
         }
-        if name == "hu-own":
-            python(*command, "vectors", *raw, hungarian[0], "--output", self.work / "vectors")
         if name in ours:
             python(*train, *ours[name])
         elif name == "hu-distilled":

@@ -48,8 +48,6 @@ ROWS = {
     "hu_szeged, against stock spaCy": (Side("hu", "hungarian"), Side("stock", "hungarian")),
     "hu_szeged, against UDPipe 1": (Side("hu", "hungarian"), Side("udpipe", "hungarian", "udpipe")),
     "hu_szeged with vectors, against without": (Side("hu-vectors", "hungarian"), Side("hu", "hungarian")),
-    "hu_szeged without pieces, against with": (Side("hu-bare", "hungarian"), Side("hu", "hungarian")),
-    "hu_szeged with own vectors, against without": (Side("hu-own", "hungarian"), Side("hu", "hungarian")),
     "hu_szeged distilled, against not": (Side("hu-distilled", "hungarian"), Side("hu", "hungarian")),
     "accurate, against spacy-transformers": (
         Side("hu-accurate", "few-hungarian"),
