@@ -22,15 +22,21 @@ configs: | $(BIN)/spacy-subword
 	$(BIN)/python scripts/make_configs.py configs
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' || \
+		{ echo "spacy-subword needs Python 3.15 or later. Name one, as in: make demo PYTHON=python3.15" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(BIN)/spacy-subword:
 	$(MAKE) $(VENV)/.installed
 
-$(VENV)/.installed-dev: EXTRAS := [dev]
-
 # torch goes first and alone, so that no other package's range picks its build.
-$(VENV)/.installed $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) $$(grep '^torch==' constraints.txt)
-	$(INSTALL) --editable '.$(EXTRAS)'
-	touch $(VENV)/.installed $@
+	$(INSTALL) --editable .
+	touch $@
+
+# The tests compare with bpemb's segmentation, which does not need the gensim that bpemb asks for.
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --no-deps bpemb
+	touch $@

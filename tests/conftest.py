@@ -1,5 +1,7 @@
+import struct
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from thinc.api import fix_random_seed
@@ -55,3 +57,38 @@ def annotation():
         (t.text, t.pos_, t.tag_, str(t.morph), t.lemma_, t.ent_iob_, t.ent_type_, t.is_sent_start)
         for t in doc
     ]
+
+
+class PlainFastText:
+    """fastText's hashing and its `.bin` format, a byte at a time, for the real code to be held against."""
+
+    @staticmethod
+    def buckets(word, shortest=3, longest=6, n_buckets=20):
+        text, found = f"<{word}>", []
+        for start in range(len(text)):
+            for end in range(start + shortest, min(start + longest, len(text)) + 1):
+                if (start, end) not in ((0, 1), (len(text) - 1, len(text))):
+                    value = 2166136261
+                    for (byte,) in struct.iter_unpack("b", text[start:end].encode()):
+                        value = (value ^ byte) * 16777619 % 2**32
+                    found.append(value % n_buckets)
+        return found
+
+    def write(self, path, words, width=4, n_buckets=20):
+        """Returns the function that gives words their vectors."""
+        matrix = np.random.default_rng(0).normal(size=(len(words) + n_buckets, width)).astype("<f4")
+        header = struct.pack("<14id", 793712314, 12, width, 5, 5, 1, 5, 1, 2, 2, n_buckets, 3, 6, 100, 1e-4)
+        header += struct.pack("<3i2q", len(words), len(words), 0, len(words), -1)
+        entries = b"".join(word.encode() + struct.pack("<xqb", 1, 0) for word in words)
+        path.write_bytes(header + entries + struct.pack("<b2q", 0, *matrix.shape) + matrix.tobytes())
+
+        def rows(word):
+            own = [words.index(word)] if word in words else []
+            return own + [len(words) + bucket for bucket in self.buckets(word, n_buckets=n_buckets)]
+
+        return lambda asked: np.array([matrix[rows(word)].mean(axis=0) for word in asked])
+
+
+@pytest.fixture(scope="session")
+def fasttext():
+    return PlainFastText()

@@ -1,9 +1,11 @@
 """The `spacy-subword` command.
 
-Command modules import spaCy and torch inside their functions, which keeps `--help` quick.
+Command modules import spaCy and torch lazily, which keeps `--help` quick.
 """
 
 import sys
+from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
@@ -25,6 +27,21 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 _MAIN_JOB = (train, tag, evaluate, convert, package, distill)
 for command in (*_MAIN_JOB, compare, crossval, sweep, summary, vectors, fetch):
     app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print("spacy-subword", metadata.version("spacy-subword"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Train, run, score and ship spaCy pipelines for any language."""
 
 
 def main() -> None:

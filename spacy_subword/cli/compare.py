@@ -6,6 +6,8 @@ import typer
 
 from spacy_subword.cli import reading, scoring, spreading
 from spacy_subword.cli.sheets import JsonFile, check_outputs, show, write_json
+lazy from spacy_subword.evaluation import scores, sheets, significance
+lazy from spacy_subword.pipeline.loading import load_pipeline
 
 
 def compare(
@@ -27,9 +29,6 @@ def compare(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Test whether two pipelines differ by more than chance on the same data."""
-    from spacy_subword.evaluation import scores, sheets, significance
-    from spacy_subword.pipeline.loading import load_pipeline
-
     check_outputs([json], [*gold, *(train or ())])
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     corpora, known = scoring.read_inputs(gold, train, options)

@@ -12,6 +12,7 @@ from spacy_subword.cli.reading import (
     UnderscoreLemmas,
     read_options,
 )
+lazy from spacy_subword.corpus.convert import convert_corpus
 
 
 def convert(
@@ -26,7 +27,5 @@ def convert(
     underscore_lemmas: UnderscoreLemmas = False,
 ) -> None:
     """Write a corpus in another format."""
-    from spacy_subword.corpus.convert import convert_corpus
-
     options = read_options(format, columns, encoding, labels, underscore_lemmas)
     convert_corpus(source, target, options, report=Reporter())

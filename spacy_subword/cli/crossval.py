@@ -10,6 +10,12 @@ import typer
 from spacy_subword.cli import reading, spreading, training
 from spacy_subword.cli.sheets import show
 from spacy_subword.errors import InputError
+lazy from spacy_subword.experiments.executor import Workers
+lazy from spacy_subword.experiments.plan import make_plan
+lazy from spacy_subword.experiments.study import make_study
+lazy from spacy_subword.experiments.sweep import sweep
+lazy from spacy_subword.training.language import spacy_language
+lazy from spacy_subword.training.preset import load_preset
 
 
 def crossval(
@@ -40,13 +46,6 @@ def crossval(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Score a preset on a corpus that has no test set, with the mean and spread over several splits."""
-    from spacy_subword.experiments.executor import Workers
-    from spacy_subword.experiments.plan import make_plan
-    from spacy_subword.experiments.study import make_study
-    from spacy_subword.experiments.sweep import sweep
-    from spacy_subword.training.language import spacy_language
-    from spacy_subword.training.preset import load_preset
-
     if folds and splits:
         raise InputError("--folds and --splits are two ways to cut the corpus: give one")
     if scheduler and not output:

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli import reading, spreading, training
+lazy from spacy_subword.training.distill import distill as run
+lazy from spacy_subword.training.recipe import Recipe
 
 
 def distill(
@@ -28,9 +30,6 @@ def distill(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Have a pipeline label raw text, and train a small one on that and the gold data."""
-    from spacy_subword.training.distill import distill as run
-    from spacy_subword.training.recipe import Recipe
-
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     overrides = training.parse_settings(settings)
     recipe = Recipe(train, lang, dev or (), preset, vectors, seed=seed, overrides=overrides, options=options)

@@ -6,6 +6,8 @@ import typer
 from spacy_subword.cli import reading, scoring, spreading
 from spacy_subword.cli.sheets import JsonFile, check_outputs, short_names, show, write_json
 from spacy_subword.errors import InputError
+lazy from spacy_subword.evaluation import breakdown, report, scores, sheets
+lazy from spacy_subword.pipeline.loading import load_pipeline
 
 
 def evaluate(
@@ -26,9 +28,6 @@ def evaluate(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Score a pipeline on one or more test sets."""
-    from spacy_subword.evaluation import breakdown, report, scores, sheets
-    from spacy_subword.pipeline.loading import load_pipeline
-
     check_outputs([json, html], [*gold, *(train or ())])
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     corpora, known = scoring.read_inputs(gold, train, options)

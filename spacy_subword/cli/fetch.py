@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+lazy from spacy_subword.corpus.sources import fetch_corpus
+
 
 def fetch(
     name: Annotated[
@@ -15,7 +17,5 @@ def fetch(
     release: Annotated[str | None, typer.Option(help="The UD release.", show_default="2.15")] = None,
 ) -> None:
     """Download a public corpus as train.conllu, dev.conllu and test.conllu."""
-    from spacy_subword.corpus.sources import fetch_corpus
-
     for path in fetch_corpus(name, output or Path("assets", name), release=release):
         print(path)

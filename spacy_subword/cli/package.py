@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli import reading
+lazy from spacy_subword.training.card import About
+lazy from spacy_subword.training.package import Release
+lazy from spacy_subword.training.package import package as build
 
 _CARD = "Model card"
 
@@ -38,10 +41,6 @@ def package(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Make a wheel of a pipeline, with a model card. It needs no network."""
-    from spacy_subword.training.card import About
-    from spacy_subword.training.package import Release
-    from spacy_subword.training.package import package as build
-
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     release = Release(name, version, About(description, author, licence, data, data_licence))
     # The card names a test set by its file alone, since its folders are nobody else's business.

@@ -9,6 +9,7 @@ import typer
 from spacy_subword.cli.reading import Reporter
 from spacy_subword.corpus.options import ReadOptions
 from spacy_subword.corpus.sentence import Sentence
+lazy from spacy_subword.corpus.read import read
 
 Join = Annotated[
     int | None,
@@ -28,8 +29,6 @@ def read_inputs(
     gold: Sequence[Path], train: Sequence[Path] | None, options: ReadOptions
 ) -> tuple[dict[str, list[Sentence]], set[str] | None]:
     """The sentences of each test set, and the words of the training sets if there are any."""
-    from spacy_subword.corpus.read import read
-
     report = Reporter()
     corpora = {str(path): list(read(path, options, report=report)) for path in dict.fromkeys(gold)}
     known = {word for path in train or () for s in read(path, options, report=report) for word in s.words}

@@ -6,6 +6,8 @@ import typer
 
 from spacy_subword.cli import reading
 from spacy_subword.cli.sheets import JsonFile, check_outputs, printable, short_names, show, write_json
+lazy from spacy_subword.corpus.read import read
+lazy from spacy_subword.evaluation.summary import Inventory, count_sheet, overlap, overlap_sheet
 
 
 def summary(
@@ -20,9 +22,6 @@ def summary(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Count the words, labels and edit scripts of corpora, and warn of leaks and casing clashes."""
-    from spacy_subword.corpus.read import read
-    from spacy_subword.evaluation.summary import Inventory, count_sheet, overlap, overlap_sheet
-
     check_outputs([json], corpora)
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     names, reporter = short_names(corpora), reading.Reporter()

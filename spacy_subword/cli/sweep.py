@@ -7,6 +7,11 @@ import typer
 
 from spacy_subword.cli import spreading, training
 from spacy_subword.cli.sheets import show
+lazy from spacy_subword.experiments import sweep as sweeps
+lazy from spacy_subword.experiments.executor import Workers
+lazy from spacy_subword.experiments.plan import make_plan
+lazy from spacy_subword.experiments.study import read_study
+lazy from spacy_subword.experiments.wheels import make_wheels
 
 
 def sweep(
@@ -31,12 +36,6 @@ def sweep(
     cpu: spreading.Cpu = False,
 ) -> None:
     """Train and score a grid of corpora, systems and seeds. Run it again to go on where it stopped."""
-    from spacy_subword.experiments import sweep as sweeps
-    from spacy_subword.experiments.executor import Workers
-    from spacy_subword.experiments.plan import make_plan
-    from spacy_subword.experiments.study import read_study
-    from spacy_subword.experiments.wheels import make_wheels
-
     study, data, where = read_study(file), data or file.parent, Workers(workers, scheduler, not cpu)
     for system in study.systems.values():
         system.settings |= training.parse_settings(settings)

@@ -6,6 +6,9 @@ import typer
 from spacy_subword.cli import spreading
 from spacy_subword.cli.reading import Columns, Encoding, Format, Labels, Reporter, read_options
 from spacy_subword.errors import InputError
+lazy from spacy_subword.experiments.executor import Workers
+lazy from spacy_subword.experiments.tagging import tag_each
+lazy from spacy_subword.pipeline.tagging import tag_files
 
 
 def tag(
@@ -37,17 +40,12 @@ def tag(
     if output_dir is not None:
         if str(output) != "-" or processes > 1 or gpu_id >= 0:
             raise InputError("--output, --processes and --gpu-id are for one output, not for --output-dir")
-        from spacy_subword.experiments.executor import Workers
-        from spacy_subword.experiments.tagging import tag_each
-
         where = Workers(workers, scheduler, not cpu)
         failures = tag_each(model, sources, output_dir, options, to or "conllu", where, spreading.say)
         spreading.check_failures(failures)
         return
     if workers or scheduler:
         raise InputError("--workers and --scheduler need --output-dir; for one output, use --processes")
-    from spacy_subword.pipeline.tagging import tag_files
-
     report = Reporter()
     words = tag_files(
         model, sources, output, options, to=to, processes=processes, gpu_id=gpu_id, report=report

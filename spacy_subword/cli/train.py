@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli import reading, spreading, training
+lazy from spacy_subword.training.recipe import Recipe
+lazy from spacy_subword.training.train import train as run
 
 
 def train(
@@ -31,9 +33,6 @@ def train(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Train a pipeline, with a head for each layer that the files annotate."""
-    from spacy_subword.training.recipe import Recipe
-    from spacy_subword.training.train import train as run
-
     recipe = Recipe(
         corpora,
         lang,

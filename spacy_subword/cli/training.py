@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from spacy_subword.errors import InputError
-
-if TYPE_CHECKING:
-    from spacy_subword.training.train import Step
+lazy from spacy_subword.training.train import Step
 
 
 def _language(code: str) -> str:
@@ -60,17 +60,14 @@ def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:
 
 
 @contextmanager
-def training_progress() -> Iterator[Callable[["Step"], None]]:
+def training_progress() -> Iterator[Callable[[Step], None]]:
     """A progress bar under a table of dev scores, on standard error."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     console = Console(stderr=True, markup=False, highlight=False)
     saved: list[Path] = []
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Training", total=None)
 
-        def show(step: "Step") -> None:
+        def show(step: Step) -> None:
             progress.update(task, completed=step.step, total=step.total)
             if step.scores is None:
                 return

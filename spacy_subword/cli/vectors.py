@@ -4,6 +4,10 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli import reading
+lazy from spacy_subword.corpus.read import corpus_files, read_texts
+lazy from spacy_subword.training.learn_characters import TextSample, learn_characters
+lazy from spacy_subword.training.learn_vectors import learn_vectors
+lazy from spacy_subword.vectors.bpemb import save_bpemb
 
 
 def vectors(
@@ -12,9 +16,9 @@ def vectors(
     size: Annotated[int, typer.Option(min=8, help="The most pieces in the vocabulary.")] = 10_000,
     width: Annotated[int, typer.Option(min=1, help="Numbers in each vector.")] = 100,
     window: Annotated[int, typer.Option(min=1, help="Pieces of context on each side.")] = 5,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the text.")] = 5,
+    epochs: Annotated[int, typer.Option(min=1, help="Rounds of fitting.")] = 5,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    workers: Annotated[int, typer.Option(min=1, help="Threads. Only one gives repeatable vectors.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="Threads to fit with.")] = 1,
     characters: Annotated[
         bool, typer.Option("--characters", help="Also learn character language models, for the flair preset.")
     ] = False,
@@ -25,11 +29,6 @@ def vectors(
     encoding: reading.Encoding = "utf-8",
 ) -> None:
     """Learn BPE pieces and their vectors from text, in BPEmb's file formats."""
-    from spacy_subword.corpus.read import corpus_files, read_texts
-    from spacy_subword.training.learn_characters import TextSample, learn_characters
-    from spacy_subword.training.learn_vectors import learn_vectors
-    from spacy_subword.vectors.bpemb import save_bpemb
-
     options, report = reading.read_options(format, columns, encoding), reading.Reporter()
     files = [file for path in texts for file in corpus_files(path, report=report)]
     paragraphs = (text for file in files for text in read_texts(file, options, report=report))

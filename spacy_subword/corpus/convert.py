@@ -10,6 +10,7 @@ from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.stream import suffix
 from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
+lazy from spacy_subword.corpus.docbin import to_docbin
 
 _LAYERS = ("lemmas", "upos", "xpos", "feats", "entities")
 
@@ -37,8 +38,6 @@ def convert_corpus(
 
     with writing(target) as output:
         if to == "spacy":
-            from spacy_subword.corpus.docbin import to_docbin
-
             output.write(to_docbin(sentences()))
         else:
             for number, sentence in enumerate(sentences(), 1):

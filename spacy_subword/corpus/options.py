@@ -33,7 +33,7 @@ class ReadOptions:
             raise InputError(f"--format is one of {', '.join(FORMATS)}, not {self.format}")
         try:
             "a".encode(self.encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"--encoding {self.encoding} is unknown; try cp1252 or utf-16") from None
         roles = [role for role, _ in self.column_list if role != "_"]
         if self.columns is not None and (

@@ -16,6 +16,7 @@ from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.stream import Stream, suffix
 from spacy_subword.corpus.table import read_table
 from spacy_subword.errors import InputError
+lazy from spacy_subword.corpus.docbin import read_docbin
 
 __all__ = ["CorpusFile", "ReadOptions", "Report", "corpus_files", "read", "read_texts"]
 
@@ -64,8 +65,6 @@ class CorpusFile:
         """Sentences where the file gives words, paragraphs where it does not."""
         match self.format:
             case "spacy":
-                from spacy_subword.corpus.docbin import read_docbin
-
                 return read_docbin(self._path, self._report)
             case "conllu":
                 return read_conllu(self.stream)

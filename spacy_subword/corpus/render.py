@@ -100,7 +100,7 @@ class ConlluRenderer:
                 continue
             parts.append("# newpar\n")
             for i, (start, end) in enumerate(pairwise(own), 1):
-                lines: Iterable[str] = map(add, self._ids, rows[start:end])
+                lines: Iterable[str] = map(add, self._ids, rows[start:end], strict=False)
                 if tokens and not tokens.keys().isdisjoint(range(start, end)):
                     lines = self._expanded(table, rows, tokens, start, end)
                 parts.append(conllu_block(f"{first + n}-{i}", "".join(pieces[start:end]).rstrip(), lines))

@@ -73,6 +73,6 @@ def _items(cell: str) -> list[str]:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return [str(ast.literal_eval(item)) for item in _ITEM.findall(cell)]
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             pass
     return cell.split()

@@ -145,7 +145,7 @@ def _get_sigmorphon(url: str, folder: Path, scratch: Path) -> None:
 
 
 def _get_wikiann(url: str, folder: Path, scratch: Path) -> None:
-    parquet = require("pyarrow.parquet", "vectors")
+    parquet = require("pyarrow.parquet", "formats")
     (folder / LANGUAGE).write_text(url.rpartition("/")[2] + "\n", "utf-8")
     for split, remote in (("train", "train"), ("dev", "validation"), ("test", "test")):
         address = f"{url}/{remote}-00000-of-00001.parquet"

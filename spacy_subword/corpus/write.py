@@ -37,7 +37,7 @@ def to_conllu(sentence: Sentence, name: str) -> str:
         spaces[start:end] = [True] * (end - start)
     layers = (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats)
     words = zip(sentence.words, *(layer or repeat(None) for layer in layers), strict=False)
-    rows = [f"{i}{row}" for i, row in enumerate(map(word_row, words, tags, spaces), 1)]
+    rows = [f"{i}{row}" for i, row in enumerate(map(word_row, words, tags, spaces, strict=False), 1)]
     for start, row in ranges.items():
         rows[start] = row + rows[start]
     return conllu_block(name, surface_text(sentence) if sentence.spaces else None, rows)

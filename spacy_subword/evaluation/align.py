@@ -1,13 +1,13 @@
 """Pairing predicted words with gold words, by the rules of the CoNLL 2018 shared task."""
 
 import sys
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.table import Table
+from spacy_subword.text.scripts import common_prefix_length
 
 
 class _Place(NamedTuple):
@@ -62,7 +62,7 @@ def owners(gold: Table, predicted: Table, partners: np.ndarray) -> np.ndarray:
 def _require_same_text(gold: Table, predicted: Table) -> None:
     ours, theirs = "".join(gold.pieces), "".join(predicted.pieces)
     if ours != theirs:
-        at = len(commonprefix([ours, theirs]))  # noqa: RUF071
+        at = common_prefix_length(ours, theirs)
         raise InputError(
             f"the pipeline changes the text, so its words cannot be aligned with the gold words: "
             f"{ours[at : at + 20]!r} became {theirs[at : at + 20]!r}"

@@ -38,7 +38,7 @@ def evaluate(
     known_words: Container[str] | None = None,
     confidence: bool = False,
     gold_tags: bool = False,
-) -> "Evaluation":
+) -> Evaluation:
     """Run `nlp` on the sentences, and score every layer that they annotate and it predicts.
 
     It gets their words, or their text if `raw`, with `join` sentences run together in each Doc.

@@ -27,7 +27,7 @@ class Table:
     multiwords: list[Multiword] = field(default_factory=list)
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Table":
+    def of(cls, sentences: Sequence[Sentence]) -> Table:
         table = cls()
         for sentence in sentences:
             at, size = len(table.words), len(sentence.words)

@@ -16,11 +16,11 @@ class Tally:
     gold: np.ndarray
     predicted: np.ndarray
 
-    def where(self, mask: np.ndarray) -> "Tally":
+    def where(self, mask: np.ndarray) -> Tally:
         """The items that start at the chosen words."""
         return Tally(self.right * mask, self.gold * mask, self.predicted * mask)
 
-    def by_sentence(self, bounds: list[int]) -> "Tally":
+    def by_sentence(self, bounds: list[int]) -> Tally:
         return Tally(*(np.add.reduceat(counts, bounds[:-1], dtype=int) for counts in self.arrays))
 
     @property

@@ -35,7 +35,7 @@ class Portion:
     def name(self) -> str:
         return hashlib.sha256(b"".join(line.json for line in self.lines)).hexdigest()[:20] + ".jsonl.gz"
 
-    def without(self, keys: Container[str]) -> "Portion":
+    def without(self, keys: Container[str]) -> Portion:
         return Portion([line for line in self.lines if line.key not in keys])
 
     def save(self, folder: Path) -> None:

@@ -20,6 +20,9 @@ from multiprocessing.connection import Connection
 from queue import LifoQueue
 from typing import Any, NamedTuple
 
+lazy import torch
+lazy from thinc.compat import has_cupy_gpu
+
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 
@@ -90,8 +93,6 @@ def _outcome(name: str, future: Future[Any]) -> Outcome:
 
 
 def _work(function: Callable[..., Any], use_gpus: bool) -> Any:
-    import torch
-
     with _ONE_JOB:
         torch.set_num_threads(1)
         return function(gpu_id=0 if use_gpus and _gpus() else -1)
@@ -99,9 +100,6 @@ def _work(function: Callable[..., Any], use_gpus: bool) -> Any:
 
 def _gpus() -> list[str]:
     """The GPUs that both torch and spaCy can use, as CUDA_VISIBLE_DEVICES names them."""
-    import torch
-    from thinc.compat import has_cupy_gpu
-
     count = torch.cuda.device_count() if has_cupy_gpu else 0
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return visible.split(",")[:count] if visible else list(map(str, range(count)))
@@ -121,8 +119,7 @@ def _dask(address: str) -> Iterator[Executor]:
 @contextmanager
 def _local(workers: Workers) -> Iterator[Executor]:
     gpus = _gpus() if workers.use_gpus else []
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = workers.count or len(gpus) or cores
+    count = workers.count or len(gpus) or os.process_cpu_count() or 1
     executor = _Processes([gpus[n % len(gpus)] if gpus else None for n in range(count)])
     try:
         yield executor

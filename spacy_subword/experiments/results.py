@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median, stdev
-from typing import Any, TypeVar
+from typing import Any
 
 from spacy_subword.evaluation.sheet import Sheet, percent
 from spacy_subword.evaluation.sheets import NAMES
 from spacy_subword.experiments.plan import Plan, system_label
 from spacy_subword.experiments.splits import GROUPS, resource_group
 
-K = TypeVar("K")
-T = TypeVar("T")
 #: By corpus and system, the score of each run.
 Grid = dict[tuple[str, str], list[float]]
 
@@ -162,7 +160,7 @@ class Results:
         return [sheet for sheet in (*sheets, self.cost_sheet(), self.gap_sheet()) if sheet.rows]
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+def grouped[T, K](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups: dict[K, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)

@@ -35,7 +35,7 @@ class Run:
         """What the run measured, if it has finished."""
         try:
             return json.loads((self.folder / "result.json").read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
 
 

@@ -90,7 +90,7 @@ class Bridge(Shim):
             saved["weights"] = save({k: v.cpu().contiguous() for k, v in self.module.state_dict().items()})
         return srsly.msgpack_dumps(saved)
 
-    def from_bytes(self, data: bytes) -> "Bridge":
+    def from_bytes(self, data: bytes) -> Bridge:
         with readable("the model"):
             saved = srsly.msgpack_loads(data)
             if saved["format"] > FORMAT:
@@ -131,7 +131,7 @@ def uses_bfloat16(device_type: str) -> bool:
 def _has_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

@@ -18,7 +18,7 @@ class VectorCache:
         self._slots: dict[int, int] = {}
         self._vectors: Tensor | None = None
 
-    def __reduce__(self) -> tuple[type["VectorCache"], tuple[()]]:
+    def __reduce__(self) -> tuple[type[VectorCache], tuple[()]]:
         return VectorCache, ()
 
     def lookup(self, keys: list[int], index: np.ndarray, compute: Callable[[list[int]], Tensor]) -> Tensor:

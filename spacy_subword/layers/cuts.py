@@ -25,7 +25,7 @@ class Cuts:
         self._prefixes, self._suffixes = dict(prefixes), dict(suffixes)
         cuts = lexicon.edits.needs[:, 1:].T > 0
         self._if_new = (cuts * [[_NEW_PREFIX], [_NEW_SUFFIX]]).astype(np.float32)
-        self._longest = lexicon.edits.needs[:, 1:].max()
+        self._longest = int(lexicon.edits.needs[:, 1:].max())
         #: Whether each edit cuts anything.
         self.cutting: np.ndarray = cuts[0] | cuts[1]
 

@@ -37,7 +37,7 @@ class Words(NamedTuple):
         """The script, or -1 where the network chooses."""
         return self.table[self.firsts, 3]
 
-    def take(self, rows: np.ndarray) -> "Words":
+    def take(self, rows: np.ndarray) -> Words:
         return Words(self.table, self.firsts[rows], self.n_candidates[rows])
 
     def candidates(self) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +78,9 @@ class Entries:
             examples = np.empty(len(keys), np.int64)
             examples[index] = np.arange(len(index))
             rows = examples[new]
-            lemmas = map(self.lemma, tokens.text(tokens.orths[rows].tolist()), scripts[rows].tolist())
+            lemmas = map(
+                self.lemma, tokens.text(tokens.orths[rows].tolist()), scripts[rows].tolist(), strict=True
+            )
             known.update({keys[n]: lemma for n, lemma in zip(new, lemmas, strict=True)})
         return list(map(known.__getitem__, keys)), index
 

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+lazy from transformers.initialization import no_init_weights
 
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
@@ -72,7 +71,7 @@ class Network(Part):
     def build(self) -> None:
         transformers = require("transformers", "transformers")
         config = transformers.AutoConfig.for_model(**_plain(json.loads(self.data["config"])))
-        with _without_random_weights():
+        with no_init_weights():  # they are then allocated but never touched
             self.body = transformers.AutoModel.from_config(config, trust_remote_code=False)
         self.body.set_input_embeddings(nn.Identity())
         if hasattr(self.body, "pooler"):
@@ -98,7 +97,7 @@ class Network(Part):
                 for matrix in self._matrices:
                     matrix.to(dtype)
 
-    def train(self, mode: bool = True) -> "Network":
+    def train(self, mode: bool = True) -> Network:
         if self.frozen:
             self.training = False
             return self
@@ -169,12 +168,6 @@ def _describe_config(config: Any, depth: int) -> str:
 
 def _plain(settings: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if key not in _IGNORED and key[:1] != "_"}
-
-
-def _without_random_weights() -> Any:
-    """Weights are then allocated but never touched, which costs neither time nor memory."""
-    home = "transformers.initialization"  # from version 5
-    return import_module(home if find_spec(home) else "transformers.modeling_utils").no_init_weights()
 
 
 @contextmanager

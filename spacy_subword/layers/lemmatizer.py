@@ -105,7 +105,7 @@ class ScriptLemmatizer(Head):
         return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
-        targets = list(map(self._target, tokens.forms, gold["lemma"]))
+        targets = list(map(self._target, tokens.forms, gold["lemma"], strict=True))
         for form, (edits, cases, _) in zip(tokens.forms, targets, strict=True):
             if cases and not edits and form != upper(form):  # copies in capitals are not worth new edits
                 raise UnknownLabelError

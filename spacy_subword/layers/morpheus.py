@@ -90,7 +90,7 @@ class Morpheus(Head):
             found, sure[rows] = self._choose(vectors[self.tensor(rows)], [forms[i] for i in rows], confidence)
             for i, lemma in zip(rows, found, strict=True):
                 lemmas[i] = lemma
-        names = list(map(spelt_like, tokens.forms, forms, lemmas))
+        names = list(map(spelt_like, tokens.forms, forms, lemmas, strict=True))
         return {"lemma": Labels(names, np.arange(len(names)), sure if confidence else None)}
 
     def _choose(self, vectors: Tensor, forms: list[str], confidence: bool) -> tuple[list[str], np.ndarray]:

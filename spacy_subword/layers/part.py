@@ -1,7 +1,7 @@
 """The base of every torch module here, whose sizes come from the training data."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from spacy_subword.layers.gold import Corpus
 
-T = TypeVar("T")
 CPU = torch.device("cpu")
 
 
@@ -77,7 +76,7 @@ def parts(root: nn.Module) -> Iterator[tuple[str, Part]]:
     return ((name, part) for name, part in reversed(list(root.named_modules())) if isinstance(part, Part))
 
 
-def numbered(values: Iterable[T], start: int = 0) -> dict[T, int]:
+def numbered[T](values: Iterable[T], start: int = 0) -> dict[T, int]:
     return {value: i for i, value in enumerate(values, start)}
 
 

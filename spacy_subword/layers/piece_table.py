@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from spacy_subword.layers.gold import Corpus
 from spacy_subword.layers.part import Part
 from spacy_subword.vectors.segmenter import learn_segmenter, segmenter_from_bytes
+lazy from spacy_subword.vectors.find import load_table
 
 _LEARNT_SIZE = 2_000
 
@@ -35,8 +36,6 @@ class PieceTable(Part):
             segmenter = learn_segmenter(corpus.words or {"a": 1}, self.size or _LEARNT_SIZE)
             self.data = {"segmenter": segmenter.to_bytes(), "width": self.width}
             return None
-        from spacy_subword.vectors.find import load_table
-
         table = load_table(
             self.source, lang=corpus.lang, words=corpus.words, n_sentences=corpus.n_sentences, size=self.size
         )

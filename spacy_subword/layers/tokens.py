@@ -37,7 +37,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.kept)
 
-    def refreshed(self) -> "Tokens":
+    def refreshed(self) -> Tokens:
         """The same tokens, with whatever components have set on them since."""
         tokens = object.__new__(Tokens)
         tokens.__dict__ = {k: v for k, v in vars(self).items() if k not in ("_annotation", "starts")}

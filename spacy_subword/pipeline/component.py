@@ -31,7 +31,7 @@ class Component(TrainablePipe):
                 yield from docs
             del docs  # or two batches would be alive at once
 
-    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> "Component":
+    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> Component:
         with readable(str(path)):
             return super().from_disk(path, exclude=exclude)
 

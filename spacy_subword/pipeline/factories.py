@@ -5,6 +5,11 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+lazy from spacy_subword.pipeline.encoder import SubwordEncoder
+lazy from spacy_subword.pipeline.lemmatizer import SubwordLemmatizer
+lazy from spacy_subword.pipeline.ner import SubwordNER
+lazy from spacy_subword.pipeline.tagger import SubwordTagger
+
 #: The encoder that a component gets unless its config names another. It downloads nothing.
 ENCODER = {
     "@architectures": "spacy_subword.DefaultEncoder.v1",
@@ -24,8 +29,6 @@ def _head(architecture: str, **settings: Any) -> dict[str, Any]:
 
 @Language.factory("subword_encoder", assigns=["doc.tensor"], default_config={"model": ENCODER})
 def make_encoder(nlp: Language, name: str, model: Model) -> Any:
-    from spacy_subword.pipeline.encoder import SubwordEncoder
-
     return SubwordEncoder(nlp.vocab, model, name)
 
 
@@ -36,8 +39,6 @@ def make_encoder(nlp: Language, name: str, model: Model) -> Any:
     default_score_weights={"pos_acc": 0.4, "morph_acc": 0.3, "tag_acc": 0.3, "sents_f": 0.0},
 )
 def make_tagger(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
-    from spacy_subword.pipeline.tagger import SubwordTagger
-
     return SubwordTagger(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
 
 
@@ -48,8 +49,6 @@ def make_tagger(nlp: Language, name: str, model: Model, confidence: bool, overwr
     default_score_weights={"lemma_acc": 1.0},
 )
 def make_lemmatizer(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
-    from spacy_subword.pipeline.lemmatizer import SubwordLemmatizer
-
     return SubwordLemmatizer(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
 
 
@@ -60,6 +59,4 @@ def make_lemmatizer(nlp: Language, name: str, model: Model, confidence: bool, ov
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0},
 )
 def make_ner(nlp: Language, name: str, model: Model, confidence: bool) -> Any:
-    from spacy_subword.pipeline.ner import SubwordNER
-
     return SubwordNER(nlp.vocab, model, name, confidence=confidence)

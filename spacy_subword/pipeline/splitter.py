@@ -121,7 +121,9 @@ class Splitter:
                 if at - chunk.start in self.doubts.exceptions.get(chunk.core, ()):
                     continue  # a known word, beside other punctuation than it was learnt with
                 prior = RULE_PRIOR if at in cuts else -RULE_PRIOR - RULE_PRIOR * 1j
-                score = sum(map(self.weights.get, chunk.features(at, self.tags.get), _NO_SCORE), prior)
+                score = sum(
+                    map(self.weights.get, chunk.features(at, self.tags.get), _NO_SCORE, strict=False), prior
+                )
                 answer = WORD if score.imag > max(score.real, 0) else TOKEN if score.real > 0 else NONE
             if answer == NONE:
                 cuts.pop(at, None)

@@ -64,7 +64,7 @@ def parse(content: bytes, source: str) -> tuple[Learnt | None, dict[str, list[st
 
 def _learnt(data: dict[str, Any]) -> Learnt:
     _require(set(data["answers"].values()) <= {NONE, TOKEN, WORD})
-    weights = map(complex, data["token_weights"], data["word_weights"])
+    weights = map(complex, data["token_weights"], data["word_weights"], strict=True)
     affixes = data["beginnings"], data["endings"]
     _require(all(type(n) is int and n > 0 for side in affixes for sizes in side.values() for n in sizes))
     _require(all(type(at) is int for offsets in data["exceptions"].values() for at in offsets))

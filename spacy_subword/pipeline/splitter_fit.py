@@ -1,10 +1,10 @@
 """Fitting the splitter to the way a corpus divides its text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,9 +16,6 @@ from spacy_subword.pipeline.splitter import NONE, RULE_PRIOR, TOKEN, WORD, Chunk
 from spacy_subword.pipeline.splitter_rules import Rules
 from spacy_subword.pipeline.splitter_survey import Case, survey
 from spacy_subword.text.chunks import fold, normalize, runs_on
-
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value", bound=Hashable)
 
 _MOST_ROWS = 100_000
 _L2 = 0.5
@@ -142,7 +139,7 @@ def _answers(splitter: Splitter, cases: Sequence[Case]) -> dict[str, int]:
     return answers
 
 
-def _commonest(counts: Mapping[_Key, Mapping[_Value, float]]) -> dict[_Key, _Value]:
+def _commonest[Key, Value](counts: Mapping[Key, Mapping[Value, float]]) -> dict[Key, Value]:
     return {key: max(values, key=values.__getitem__) for key, values in counts.items()}
 
 

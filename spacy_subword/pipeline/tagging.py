@@ -1,19 +1,19 @@
 """Tagging files: batches go to one pipeline or to several processes, and text comes back in order."""
 
 import unicodedata
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, groupby
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+lazy import torch
 
 from spacy_subword.corpus.docs import split_doc, to_doc
 from spacy_subword.corpus.fill import LAYERS, Form, fill, forms
@@ -196,27 +196,19 @@ def _cached_annotator(model: str, gpu_id: int, saved_at: int = 0) -> Annotator:
     return Annotator(load_pipeline(model, gpu_id))
 
 
-def _annotate(model: str, gpu_id: int, batch: Batch, to: str) -> Result:
+def _annotate(model: str, gpu_id: int, to: str, batch: Batch) -> Result:
     return _cached_annotator(model, gpu_id)(batch, to)
 
 
 def _use_one_thread() -> None:
-    import torch
-
     torch.set_num_threads(1)
 
 
 def _in_processes(model: str, gpu_id: int, batches: Iterator[Batch], to: str, count: int) -> Iterator[Result]:
     """Reads only a few batches ahead. Workers are spawned, since torch and CUDA do not survive a fork."""
-    pending: deque[Future[Result]] = deque()
     pool = ProcessPoolExecutor(count, get_context("spawn"), _use_one_thread)
     try:
-        for batch in batches:
-            pending.append(pool.submit(_annotate, model, gpu_id, batch, to))
-            if len(pending) > 2 * count:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from pool.map(partial(_annotate, model, gpu_id, to), batches, buffersize=2 * count)
     except BrokenProcessPool as error:
         raise ChildProcessError("a worker was killed, perhaps for memory; try fewer --processes") from error
     finally:

@@ -22,12 +22,13 @@ from spacy_subword.pipeline.splitter_rules import Rules, stock_tokenizer
 from spacy_subword.text.chunks import split
 from spacy_subword.text.lexemes import faster
 from spacy_subword.text.phrases import Phrases, find_phrases
+lazy from spacy_subword.pipeline.splitter_fit import fit_contractions, fit_splitter
 
 _flatten = chain.from_iterable
 
 
 @spacy.registry.tokenizers("spacy_subword.Tokenizer.v1")
-def create_tokenizer() -> Callable[[Language], "Tokenizer"]:
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
     def create(nlp: Language) -> Tokenizer:
         getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
         getters.update({attribute: faster(getter) for attribute, getter in getters.items()})
@@ -79,8 +80,6 @@ class Tokenizer:
 
         The `pkuseg` settings are in spaCy's default config for Chinese, and are not used.
         """
-        from spacy_subword.pipeline.splitter_fit import fit_contractions, fit_splitter  # scipy loads slowly
-
         sentences: list[Sentence] = []
         for example in get_examples():
             doc = example.reference

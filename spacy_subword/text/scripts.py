@@ -2,7 +2,6 @@
 
 from difflib import SequenceMatcher
 from enum import IntEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 #: Past this length, the quadratic search for a shared stem gives way to the common prefix.
@@ -68,9 +67,13 @@ def make_script(form: str, lemma: str) -> tuple[Edit, Casing]:
     return shortest_edit(form, lemma), Casing.KEEP
 
 
+def common_prefix_length(a: str, b: str) -> int:
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 def shortest_edit(form: str, lemma: str) -> Edit:
     """Keep the common prefix or, if that is short and there is a longer one, the longest shared stretch."""
-    in_form, in_lemma, size = 0, 0, len(commonprefix([form, lemma]))  # noqa: RUF071
+    in_form, in_lemma, size = 0, 0, common_prefix_length(form, lemma)
     if 2 * size <= min(len(form), len(lemma)) and len(form) + len(lemma) <= _LONGEST_SEARCHED:
         match = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
         if match.size > max(size, 1):

@@ -39,7 +39,7 @@ class About:
     data: str = ""
     data_licence: str = ""
 
-    def or_meta(self, meta: Mapping[str, Any]) -> "About":
+    def or_meta(self, meta: Mapping[str, Any]) -> About:
         keys = {"description": "description", "author": "author", "licence": "license"}
         return replace(self, **{ours: getattr(self, ours) or meta.get(key, "") for ours, key in keys.items()})
 

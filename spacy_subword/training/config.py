@@ -40,7 +40,7 @@ class Facts:
     n_labelled: int = 0
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Facts":
+    def of(cls, sentences: Sequence[Sentence]) -> Facts:
         n_words = sum(len(sentence.words) for sentence in sentences)
         capitals = sum(word[0].isupper() for sentence in sentences for word in sentence.words)
         return cls(annotated_layers(sentences), n_words, capitals / n_words)

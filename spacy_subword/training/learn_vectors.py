@@ -1,26 +1,24 @@
-"""Learning BPEmb's kind of vectors from raw text: SentencePiece BPE, then skip-gram over the pieces."""
+"""Learning BPEmb's kind of vectors from raw text: SentencePiece BPE, then GloVe over the pieces."""
 
 import re
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from pathlib import Path
+from typing import IO
 
 import numpy as np
+import torch
 
 from spacy_subword.errors import InputError
-from spacy_subword.extras import require
+from spacy_subword.training.glove import count_pairs, fit_glove
 from spacy_subword.vectors.segmenter import Segmenter, learn_segmenter
 from spacy_subword.vectors.table import Table
 
 #: The most distinct words held at once.
 N_WORDS = 2_000_000
-_N_SHARDS = 32
-#: gensim ignores what follows a line's first 10,000 pieces.
-_LINE_LENGTH = 500
+_PIECES_A_BLOCK = 2_000_000
 
 
 def learn_vectors(
@@ -33,30 +31,19 @@ def learn_vectors(
     seed: int = 0,
     workers: int = 1,
 ) -> Table:
-    """Read the paragraphs in `texts` once, into temporary files. With one worker the result is repeatable."""
-    word2vec = require("gensim.models", "vectors").Word2Vec
-    with tempfile.TemporaryDirectory(prefix="spacy-subword-") as scratch:
-        shards = [Path(scratch, f"words-{i}") for i in range(_N_SHARDS)]
-        words = _deal(texts, shards)
-        if not words:
+    """Read the paragraphs in `texts` once, into a temporary file. `workers` is the number of threads."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as scratch:
+        if not (words := _write_words(texts, scratch)):
             raise InputError("there is no text to learn vectors from")
         segmenter = learn_segmenter(words, size)
-        corpus = Path(scratch, "pieces")
-        _write_pieces(shards, segmenter, corpus)
-        learnt = word2vec(
-            corpus_file=str(corpus),
-            sg=1,
-            min_count=1,
-            vector_size=width,
-            window=window,
-            epochs=epochs,
-            seed=seed,
-            workers=workers,
-        ).wv
-    # Pieces that only occur inside longer ones get the mean: a zero row has no cosine.
-    vectors = np.tile(learnt.vectors.mean(axis=0), (segmenter.size, 1))
-    vectors[[int(key) for key in learnt.index_to_key]] = learnt.vectors
-    return Table(segmenter, vectors, "bpemb")
+        scratch.seek(0)
+        counts = count_pairs(_pieces(scratch, segmenter), segmenter.size, window)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(workers)
+    try:
+        return Table(segmenter, fit_glove(counts, width, epochs, seed), "bpemb")
+    finally:
+        torch.set_num_threads(threads)
 
 
 def word_pattern() -> re.Pattern[str]:
@@ -65,31 +52,26 @@ def word_pattern() -> re.Pattern[str]:
     return re.compile(rf"[^\s{marks}]+(?:[{marks}][^\s{marks}]+)*|[{marks}]")
 
 
-def _deal(texts: Iterable[str], shards: list[Path]) -> Counter[str]:
-    """Count the words, and deal the texts out, so that languages given in turn are learnt together."""
+def _write_words(texts: Iterable[str], file: IO[str]) -> Counter[str]:
+    """Write each text as a line of words, and count them."""
     counts: Counter[str] = Counter()
     pattern = word_pattern()
-    with ExitStack() as stack:
-        files = [stack.enter_context(shard.open("w", encoding="utf-8", errors="replace")) for shard in shards]
-        for i, text in enumerate(texts):
-            words = pattern.findall(text)
-            print(" ".join(words), file=files[i % len(files)])
-            counts.update(words)
-            if len(counts) > N_WORDS:
-                counts = Counter(dict(counts.most_common(N_WORDS // 2)))
+    for text in texts:
+        words = pattern.findall(text)
+        print(" ".join(words), file=file)
+        counts.update(words)
+        if len(counts) > N_WORDS:
+            counts = Counter(dict(counts.most_common(N_WORDS // 2)))
     return counts
 
 
-def _write_pieces(shards: list[Path], segmenter: Segmenter, corpus: Path) -> None:
-    @lru_cache(maxsize=N_WORDS // 4)
-    def ids(word: str) -> list[str]:
-        return [str(i) for i in segmenter([word])[0]]
-
-    with corpus.open("w", encoding="ascii") as output:
-        for shard in shards:
-            with shard.open(encoding="utf-8") as lines:
-                for line in lines:
-                    pieces = [i for word in line.split() for i in ids(word)]
-                    for start in range(0, len(pieces), _LINE_LENGTH):
-                        print(" ".join(pieces[start : start + _LINE_LENGTH]), file=output)
-            shard.unlink()
+def _pieces(lines: Iterable[str], segmenter: Segmenter) -> Iterator[np.ndarray]:
+    """Blocks of piece ids, with -1 after each line."""
+    ids = lru_cache(maxsize=N_WORDS // 4)(lambda word: segmenter([word])[0])
+    block: list[int] = []
+    for line in lines:
+        block += [*(piece for word in line.split() for piece in ids(word)), -1]
+        if len(block) >= _PIECES_A_BLOCK:
+            yield np.array(block, np.int32)
+            block = []
+    yield np.array(block, np.int32)

@@ -171,6 +171,7 @@ def _build(project: Path, name: str, meta: Mapping[str, Any], card: str, output:
         **{key: " ".join(meta[key].split()) for key in ("version", "description", "author", "license")},
         "long_description": card,
         "long_description_content_type": "text/markdown",
+        "python_requires": metadata.metadata(_US)["Requires-Python"],
         "install_requires": meta["requirements"],
         "packages": [name],
         "package_data": {name: ["**/*"]},

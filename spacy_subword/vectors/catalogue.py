@@ -2,12 +2,13 @@
 
 import math
 import shutil
+import tomllib
 from contextlib import ExitStack
+from importlib.resources import files
 from pathlib import Path
 
 from spacy_subword.download import DownloadError, download
 from spacy_subword.errors import InputError
-from spacy_subword.extras import require
 from spacy_subword.files import replacing
 from spacy_subword.vectors.bpemb import load_bpemb
 from spacy_subword.vectors.table import Table
@@ -16,24 +17,24 @@ from spacy_subword.vectors.word2vec import reading
 BASE_URL = "https://nlp.h-its.org/bpemb"
 MULTI_BASE_URL = "https://bpemb.h-its.org/multi"
 
-_MULTI_SIZES = (100_000, 320_000, 1_000_000)
 #: spaCy's and ISO's codes, where Wikipedia has another.
 _WIKIPEDIA_CODES = {"nb": "no", "kmr": "ku", "gsw": "als", "xx": "multi", "mul": "multi"}
+
+
+def published_sizes() -> dict[str, list[int]]:
+    groups = tomllib.loads(files(__package__).joinpath("bpemb-sizes.toml").read_text("utf-8"))["group"]
+    return {code: group["sizes"] for group in groups for code in group["languages"].split()}
 
 
 def published_model(lang: str, size: int) -> tuple[str, int]:
     """BPEmb's code for a language, and the vocabulary size that it has nearest to `size`, by ratio."""
     code = _WIKIPEDIA_CODES.get(lang, lang)
-    if code == "multi":
-        sizes = _MULTI_SIZES
-    else:
-        sizes = require("bpemb.available_vocab_sizes", "vectors").vocab_sizes.get(code, ())
-    if not sizes:
+    if not (sizes := published_sizes().get(code)):
         raise InputError(
             f"BPEmb has no model for the language {lang!r}; use --vectors multibpemb, "
             "or learn your own with `spacy-subword vectors`"
         )
-    return code, min(sorted(sizes), key=lambda available: abs(math.log(available / size)))
+    return code, min(sizes, key=lambda available: abs(math.log(available / size)))
 
 
 def load_published(lang: str, size: int) -> Table:

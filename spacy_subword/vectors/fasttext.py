@@ -1,7 +1,4 @@
-"""fastText's `.bin` and `.vec` files, cut down while they are read.
-
-gensim reads both, but holds the whole model, which is 7 GB for a published `.bin`.
-"""
+"""fastText's `.bin` and `.vec` files, cut down while they are read: a published `.bin` is 7 GB."""
 
 import json
 import struct
@@ -10,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+lazy from scipy import sparse
 
 from spacy_subword.vectors.ngrams import by_word, ngram_buckets
 from spacy_subword.vectors.segmenter import FastTextSegmenter
@@ -71,8 +69,6 @@ def _read_header(file: IO[bytes], keep: Keep) -> tuple[dict[str, int], tuple[int
 
 
 def _read_bin(file: IO[bytes], keep: Keep, corpus: Counter[str], size: int) -> Table:
-    from scipy import sparse
-
     rows, ngrams, n_words, width = _read_header(file, keep)
     lower = _is_lower(list(rows))
     forms = {

@@ -1,7 +1,4 @@
-"""From words to the rows of a vector table.
-
-Every spaCy pipeline imports this module, so the tokenizing libraries are imported on first use.
-"""
+"""From words to the rows of a vector table."""
 
 import io
 import json
@@ -14,6 +11,8 @@ from functools import cache
 from typing import ClassVar
 
 import numpy as np
+lazy from sentencepiece import SentencePieceNormalizer, SentencePieceProcessor, SentencePieceTrainer
+lazy from tokenizers import Tokenizer
 
 from spacy_subword.errors import InputError
 from spacy_subword.vectors.ngrams import by_word, ngram_buckets
@@ -52,7 +51,7 @@ class Segmenter(ABC):
     def to_bytes(self) -> bytes:
         return self.format + b"\n" + zlib.compress(self.model)
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "Segmenter"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[Callable[[bytes], Segmenter], tuple[bytes]]:
         return type(self), (self.model,)
 
 
@@ -62,8 +61,6 @@ class BPEmbSegmenter(Segmenter):
     format = b"bpemb.v1"
 
     def __init__(self, model: bytes) -> None:
-        from sentencepiece import SentencePieceProcessor
-
         super().__init__(model)
         self._processor = SentencePieceProcessor()
         self._processor.LoadFromSerializedProto(model)
@@ -89,8 +86,6 @@ class TransformerSegmenter(Segmenter):
     format = b"tokenizers.v1"
 
     def __init__(self, model: bytes) -> None:
-        from tokenizers import Tokenizer
-
         super().__init__(model)
         self._tokenizer = Tokenizer.from_buffer(model)
         self.size = self._tokenizer.get_vocab_size(with_added_tokens=False)
@@ -160,8 +155,6 @@ def segmenter_from_bytes(data: bytes) -> Segmenter:
 
 def learn_segmenter(words: Iterable[str] | Mapping[str, int], size: int) -> BPEmbSegmenter:
     """Learn at most `size` BPE pieces from running words, or from their counts, in any order alike."""
-    from sentencepiece import SentencePieceNormalizer, SentencePieceTrainer
-
     if size < 8:
         raise InputError(f"a vocabulary needs at least 8 pieces, not {size}")
     normalizer = SentencePieceNormalizer(rule_name="nmt_nfkc")

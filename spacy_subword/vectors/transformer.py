@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from huggingface_hub import snapshot_download
+lazy from safetensors import SafetensorError, safe_open
+lazy from tokenizers import Tokenizer
 
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
@@ -38,8 +41,6 @@ def _default_size(n_words: int) -> int:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
     try:
         return Path(snapshot_download(name, allow_patterns=[_TOKENIZER, _WEIGHTS]))
     except Exception as error:  # the hub's errors, and its HTTP client's, share no base class
@@ -61,8 +62,6 @@ def pretrained(loader: str, source: str, **options: Any) -> Any:
 def _read_tokenizer(source: str, folder: Path) -> Json:
     backend: Any
     if (folder / _TOKENIZER).is_file():
-        from tokenizers import Tokenizer
-
         try:
             backend = Tokenizer.from_buffer((folder / _TOKENIZER).read_bytes())
         except ValueError as error:
@@ -160,8 +159,6 @@ def _merges_towards(kept: set[str], merges: list[list[str]], prefix: str) -> lis
 
 
 def _read_rows(source: str, folder: Path, rows: list[int]) -> Vectors:
-    from safetensors import SafetensorError, safe_open
-
     matrix = None
     if (folder / _WEIGHTS).is_file():
         try:

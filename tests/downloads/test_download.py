@@ -2,6 +2,7 @@ import random
 import ssl
 
 import pytest
+import trustme
 
 from spacy_subword.download import DownloadError, archived_files, download
 from spacy_subword.errors import InputError
@@ -51,7 +52,7 @@ def test_a_silent_server_times_out(server, target, monkeypatch):
 
 
 def test_tls_is_verified_and_kept(serve, server, target, tmp_path, monkeypatch):
-    authority = pytest.importorskip("trustme").CA()
+    authority = trustme.CA()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     secure = serve(context)
@@ -77,5 +78,5 @@ def test_an_archive_is_checked_to_its_end(tar_gz, target):
 
 
 def test_a_missing_library_names_its_extra():
-    with pytest.raises(InputError, match=r"needs no_such_library.*spacy-subword\[vectors\]"):
-        require("no_such_library.models", "vectors")
+    with pytest.raises(InputError, match=r"needs no_such_library.*spacy-subword\[formats\]"):
+        require("no_such_library.models", "formats")

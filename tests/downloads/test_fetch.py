@@ -2,8 +2,10 @@ import hashlib
 import io
 import json
 
+import pyarrow as arrow
 import pytest
 import typer
+from pyarrow import parquet
 from typer.testing import CliRunner
 
 from spacy_subword.cli.fetch import fetch
@@ -134,7 +136,6 @@ def test_sigmorphon_files_are_listed_and_verified(server, folder):
 
 
 def test_wikiann_becomes_conllu(server, folder):
-    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     table, words = io.BytesIO(), ["Ann", "in", "New", "York"]
     parquet.write_table(arrow.table({"tokens": [words], "ner_tags": [[1, 0, 5, 6]]}), table)
     for split in ("train", "validation", "test"):

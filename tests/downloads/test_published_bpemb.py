@@ -1,7 +1,9 @@
 from collections import Counter
 
+import bpemb
 import numpy as np
 import pytest
+from bpemb.available_vocab_sizes import vocab_sizes
 
 from spacy_subword.errors import InputError
 from spacy_subword.vectors import catalogue
@@ -9,8 +11,6 @@ from spacy_subword.vectors.bpemb import save_bpemb
 from spacy_subword.vectors.find import load_table
 from spacy_subword.vectors.segmenter import learn_segmenter
 from spacy_subword.vectors.table import Table
-
-bpemb = pytest.importorskip("bpemb")
 
 MODEL, VECTORS = "/en/en.wiki.bpe.vs1000.model", "/en/en.wiki.bpe.vs1000.d100.w2v.bin.tar.gz"
 
@@ -51,6 +51,12 @@ def test_the_nearest_published_model(lang, size, expected):
 def test_a_language_without_a_model(lang):
     with pytest.raises(InputError, match=r"no model.*multibpemb"):
         catalogue.published_model(lang, 1000)
+
+
+def test_sizes_are_those_of_the_bpemb_package():
+    assert catalogue.published_sizes() == {
+        code: sorted(sizes) for code, sizes in vocab_sizes.items() if sizes
+    }
 
 
 def test_addresses_are_those_of_the_bpemb_package():

@@ -3,9 +3,9 @@
 import io
 from itertools import pairwise
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from udtools import udeval
 
 from spacy_subword.corpus.sentence import Multiword, Sentence
 from spacy_subword.evaluation.align import align
@@ -47,7 +47,6 @@ def conllu(sentences):
 
 @given(analyses(), analyses())
 def test_scores_equal_those_of_the_conll_2018_scorer(gold, predicted):
-    udeval = pytest.importorskip("udtools.udeval")
     official = udeval.evaluate(*(udeval.load_conllu(conllu(side), "", {}) for side in (gold, predicted)))
     table = Table.of(predicted)
     prediction = Prediction(table, table, table.bounds[:-1])

@@ -1,7 +1,7 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from seqeval.metrics import sequence_labeling as seqeval
 
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.evaluation.breakdown import Outcome, confusions, entity_types, outcomes, script_classes
@@ -39,7 +39,6 @@ TAGS = st.sampled_from(["O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"])
 
 @given(st.lists(st.lists(st.tuples(TAGS, TAGS), min_size=1, max_size=6), max_size=4))
 def test_entity_scores_equal_those_of_seqeval(rows):
-    seqeval = pytest.importorskip("seqeval.metrics.sequence_labeling")
 
     def table(side):
         spans = [[(i, j + 1, label) for label, i, j in seqeval.get_entities(tags)] for tags in side]

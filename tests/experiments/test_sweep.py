@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import partial
 
+import distributed
 import psutil
 import pytest
 import spacy
@@ -55,7 +56,6 @@ def local(plan_of, data, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(toy_jobs, tmp_path_factory):
-    distributed = pytest.importorskip("distributed")
     unserved = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(
         n_workers=2,

@@ -5,6 +5,7 @@ import pytest
 import spacy
 import srsly
 import torch
+from bpemb import BPEmb
 from spacy.tokens import Doc
 from thinc.api import Adam, concatenate
 
@@ -63,14 +64,14 @@ def test_a_layer_learns_and_reloads(name, docs):
 
 
 def test_bpemb_files_segment_as_the_bpemb_package_does(shared, docs):
-    from bpemb import BPEmb
-
     files = [shared / f"data/bpemb/en/en.wiki.bpe.vs1000.{end}" for end in ("model", "d25.w2v.bin")]
     model = build_pieces(str(files[0]))
     model.initialize(X=docs)
     table = bridge_of(build_pieces("gone").from_bytes(model.to_bytes())).module.table
     words = ["Stratford", "1984", "anarchism", "Łódź"]
-    assert table.segmenter(words) == BPEmb(model_file=files[0], emb_file=files[1], dim=25).encode_ids(words)
+    assert table.segmenter(words) == BPEmb(
+        model_file=files[0], emb_file=files[1], segmentation_only=True
+    ).encode_ids(words)
 
 
 def test_the_cache_is_bounded_and_changes_nothing(docs, monkeypatch):

@@ -109,7 +109,6 @@ def test_missing_and_damaged_models(folder, tmp_path):
 
 
 def test_the_command_writes_them_beside_the_vectors(tmp_path):
-    pytest.importorskip("gensim")
     (tmp_path / "raw.txt").write_text(TEXT)
     app = typer.Typer()
     app.command()(vectors)

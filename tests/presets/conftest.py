@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import spacy
 import torch
+import transformers
 
 from spacy_subword.corpus.read import read
 from spacy_subword.training.preset import load_preset, preset_names
@@ -74,7 +75,6 @@ def sentences(corpus):
 @pytest.fixture(scope="session")
 def tiny_transformer(tmp_path_factory, sentences):
     """The folder of a random four-layer encoder of this type, with 40 positions."""
-    transformers = pytest.importorskip("transformers")
     from tokenizers import Tokenizer, implementations, processors
 
     @cache
@@ -125,11 +125,9 @@ def tiny_vectors(tmp_path_factory, sentences):
 
 
 @pytest.fixture(scope="session")
-def tiny_fasttext(tmp_path_factory, sentences):
-    fasttext = pytest.importorskip("gensim.models.fasttext")
+def tiny_fasttext(tmp_path_factory, sentences, fasttext):
     path = tmp_path_factory.mktemp("fasttext") / "tiny.bin"
-    model = fasttext.FastText(sentences, vector_size=8, min_count=1, bucket=100, workers=1, epochs=1)
-    fasttext.save_facebook_model(model, str(path))
+    fasttext.write(path, sorted({word for words in sentences for word in words}))
     return path
 
 

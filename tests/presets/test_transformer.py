@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import spacy
 import torch
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
@@ -18,8 +19,6 @@ from spacy_subword.errors import InputError
 from spacy_subword.layers.tok2vec import layer_of
 from spacy_subword.layers.transformer import build_transformer
 from spacy_subword.layers.windows import batches, cut
-
-transformers = pytest.importorskip("transformers")
 
 WORDS = ["Mira", "opened", "unheard-of", "bakeries", "."]
 VOCAB = Vocab()
@@ -233,7 +232,6 @@ def test_damaged_files(make, tiny_transformer, tmp_path, name):
 
 
 def test_our_heads_listen_to_a_stock_transformer(tiny_transformer, corpus, labels, tmp_path):
-    pytest.importorskip("spacy_transformers")
     spacy.util.fix_random_seed(0)
     nlp = spacy.blank("en")
     stock = nlp.add_pipe("transformer", config={"model": {"name": str(tiny_transformer())}})

@@ -71,6 +71,7 @@ def test_it_holds_no_local_path(home, wheel):
 
 def test_it_needs_only_this_package_from_this_version_on(wheel):
     metadata = message_from_bytes(files(wheel)["pt_br_news-1.2.dist-info/METADATA"])
+    assert metadata["Requires-Python"] == ">=3.15"
     assert metadata.get_all("Requires-Dist") == [
         f"spacy-subword>={importlib.metadata.version('spacy-subword')}"
     ]

@@ -3,6 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from bpemb import BPEmb
 
 from spacy_subword.errors import InputError
 from spacy_subword.vectors.bpemb import find_pair, load_bpemb, save_bpemb
@@ -28,16 +29,16 @@ def words(shared):
 def test_pieces_equal_those_of_the_bpemb_package(shared, words, name):
     model = shared / f"data/bpemb/{name}.model"
     vectors = shared / "data/bpemb/en/en.wiki.bpe.vs1000.d25.w2v.bin"  # it wants some, and never reads them
-    theirs = pytest.importorskip("bpemb").BPEmb(model_file=model, emb_file=vectors, segmentation_only=True)
+    theirs = BPEmb(model_file=model, emb_file=vectors, segmentation_only=True)
     assert BPEmbSegmenter(model.read_bytes())(words) == [theirs.encode_ids(word) for word in words]
 
 
-def test_vectors_equal_those_of_the_bpemb_package(shared):
-    stem = shared / "data/bpemb/nl/nl.wiki.bpe.vs1000"
-    files = {"model_file": f"{stem}.model", "emb_file": f"{stem}.d25.w2v.bin"}
-    theirs = pytest.importorskip("bpemb").BPEmb(**files, dim=25).vectors
-    assert np.array_equal(load(stem.parent).vectors, theirs)
-    assert np.allclose(load(f"{stem}.d25.w2v.txt.gz").vectors, theirs, atol=1e-6)
+def test_the_published_binary_and_text_files_give_the_same_vectors(shared):
+    text = shared / "data/bpemb/nl/nl.wiki.bpe.vs1000.d25.w2v.txt.gz"
+    with gzip.open(text, "rt", encoding="utf-8") as lines:
+        expected = np.loadtxt(lines, skiprows=1, usecols=range(1, 26), comments=None, delimiter=" ")
+    for path in text.parent, text:
+        assert np.allclose(load(path).vectors, expected, atol=1e-6)
 
 
 def saved(folder, words):

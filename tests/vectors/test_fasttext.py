@@ -10,8 +10,6 @@ from spacy_subword.vectors.find import load_table
 from spacy_subword.vectors.ngrams import by_word, ngram_buckets
 from spacy_subword.vectors.segmenter import segmenter_from_bytes
 
-fasttext = pytest.importorskip("gensim.models.fasttext")
-
 
 def load(path, words=(), size=None):
     return load_table(str(path), lang="xx", words=Counter(words), n_sentences=1, size=size)
@@ -23,25 +21,22 @@ def embed(table, words):
 
 
 @pytest.fixture(scope="module")
-def toy(tmp_path_factory):
-    """A `.bin` that gensim wrote, and gensim's view of it."""
-    sentences = [["the", "walking", "Dogs", "straße", "the", "talking"]] * 2
-    model = fasttext.FastText(sentences, vector_size=4, min_count=1, bucket=20, workers=1, epochs=1)
+def toy(tmp_path_factory, fasttext):
+    """A `.bin`, and the function that gives words their vectors in it."""
     path = tmp_path_factory.mktemp("fasttext") / "toy.bin"
-    fasttext.save_facebook_model(model, str(path))
-    return path, model.wv
+    return path, fasttext.write(path, ["the", "walking", "Dogs", "straße", "talking"])
 
 
 @given(st.lists(st.text("abé漢😀<", max_size=5), max_size=3), st.integers(1, 4), st.integers(0, 6))
-def test_hashes_equal_those_of_gensim(words, shortest, longest):
+def test_hashes_equal_those_worked_out_one_by_one(fasttext, words, shortest, longest):
     ours = by_word(*ngram_buckets(words, shortest, longest, 2_000_000), len(words))
-    assert ours == [fasttext.ft_ngram_hashes(word, shortest, longest, 2_000_000) for word in words]
+    assert ours == [fasttext.buckets(word, shortest, longest, 2_000_000) for word in words]
 
 
 def test_seen_and_unseen_words_get_the_models_vectors(toy):
     path, theirs = toy
     words = ["walking", "Dogs", "straße", "unseen", "漢字"]
-    assert np.allclose(embed(load(path), words), theirs[words], atol=1e-6)
+    assert np.allclose(embed(load(path), words), theirs(words), atol=1e-6)
 
 
 def test_pruning_keeps_the_corpus_words_exact(toy):
@@ -49,13 +44,39 @@ def test_pruning_keeps_the_corpus_words_exact(toy):
     words = ["talking", "stalking"]
     table = load(path, words, size=1)
     assert len(table.vectors) == len(["the", *words, "one n-gram"])
-    assert np.allclose(embed(table, words), theirs[words], atol=1e-6)
+    assert np.allclose(embed(table, words), theirs(words), atol=1e-6)
 
 
 def test_a_file_that_fasttext_wrote(shared):
-    path, words = shared / "data/fasttext/lee_fasttext_new.bin", ["night", "Australia", "nightfalls"]
-    theirs = fasttext.load_facebook_vectors(str(path))
-    assert np.allclose(embed(load(path), words), theirs[words], atol=1e-5)
+    """The values are those that `fasttext print-word-vectors` gives, as gensim's tests record them."""
+    expected = {
+        "hundred": [
+            -0.025627,
+            -0.11448,
+            0.18116,
+            -0.96779,
+            0.2532,
+            -0.93224,
+            0.3929,
+            0.12679,
+            -0.19685,
+            -0.13179,
+        ],
+        "rejection": [
+            -0.49111,
+            -0.13122,
+            -0.021091,
+            -0.88769,
+            -0.20105,
+            -0.91732,
+            0.47243,
+            0.19708,
+            -0.17856,
+            0.19815,
+        ],
+    }
+    table = load(shared / "data/fasttext/lee_fasttext_new.bin")
+    assert np.allclose(embed(table, list(expected)), list(expected.values()), atol=1e-4)
 
 
 def test_a_vec_file_has_no_ngrams(tmp_path):
