@@ -29,6 +29,8 @@ _LEAST_SPREAD = 0.02
 class CharacterLM(Layer):
     """The two directions of a single BiLSTM layer never meet, so they serve as the two language models."""
 
+    saved_name = "CharacterLM"
+
     def __init__(self, source: str | None = None, mean: bool = False) -> None:
         super().__init__()
         self.source, self.mean = source, mean

@@ -49,6 +49,8 @@ class CharacterEmbedding(Part):
 
 
 class Characters(WordLayer):
+    saved_name = "Characters"
+
     def __init__(self, embedding_width: int, hidden_width: int, depth: int) -> None:
         super().__init__()
         self.embedding = CharacterEmbedding(embedding_width)

@@ -51,6 +51,8 @@ class WordVectors(WordLayer):
 class MetaLSTM(Layer):
     """Gives `[context | word vector]`, so that heads see a word's spelling directly."""
 
+    saved_name = "MetaLSTM"
+
     def __init__(self, layers: Mapping[str, Layer], word_width: int, hidden_width: int, depth: int) -> None:
         super().__init__()
         if not layers:

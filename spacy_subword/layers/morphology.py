@@ -51,6 +51,8 @@ class Morphology(Layer):
     fitted. They start at zero, so a label that training never saw is the sum of its known features.
     """
 
+    saved_name = "Morphology"
+
     def __init__(self, level: Level, width: int, n_rows: int) -> None:
         super().__init__()
         if width < 1 or n_rows < 1:

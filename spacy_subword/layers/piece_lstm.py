@@ -15,6 +15,8 @@ from spacy_subword.layers.tokens import Tokens
 class PieceLSTM(Layer):
     """Each word takes the state at its first piece."""
 
+    saved_name = "PieceLSTM"
+
     def __init__(self, table: PieceTable, hidden_width: int, depth: int) -> None:
         super().__init__()
         self.table, self.lstm = table, LSTMStack(hidden_width, depth)

@@ -17,6 +17,8 @@ Pooling = Literal["first", "last", "mean"]
 
 
 class Pieces(WordLayer):
+    saved_name = "Pieces"
+
     def __init__(self, table: PieceTable, pooling: Sequence[Pooling]) -> None:
         super().__init__()
         self.table, self.pooling = table, pooling

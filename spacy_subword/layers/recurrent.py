@@ -10,6 +10,8 @@ from spacy_subword.layers.tokens import Tokens
 
 
 class Recurrent(Layer):
+    saved_name = "Recurrent"
+
     def __init__(self, layer: Layer, hidden_width: int, depth: int) -> None:
         super().__init__()
         self.layer, self.lstm = layer, LSTMStack(hidden_width, depth)

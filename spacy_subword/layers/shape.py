@@ -14,6 +14,8 @@ from spacy_subword.text.words import shape
 class Shape(WordLayer):
     """Shapes that only one word has share row 0 with unseen ones."""
 
+    saved_name = "Shape"
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width

@@ -1,7 +1,7 @@
 """Layers that give each token a vector, and their thinc form: `List[Doc] -> List[Floats2d]`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -23,6 +23,8 @@ Tok2Vec = Model[list[Doc], list[Floats2d]]
 class Layer(Part):
     """`forward(tokens)` gives [tokens, width]. It is never called with no tokens."""
 
+    #: Saved models hold the layer's weights under this name, so it never changes.
+    saved_name: ClassVar[str]
     #: 0 until it is known, which for pretrained layers is after `build`.
     width = 0
 
@@ -40,7 +42,7 @@ class WordLayer(Layer):
 
 def as_model(layer: Layer) -> Tok2Vec:
     return Model(
-        type(layer).__name__,
+        layer.saved_name,
         _forward,
         init=_init,
         dims={"nO": layer.width or None},

@@ -32,6 +32,8 @@ _WORDS_A_PASS = 20_000
 class Transformer(Layer):
     """Words are segmented one by one, and a long text is read in overlapping windows."""
 
+    saved_name = "Transformer"
+
     def __init__(self, network: Network, pooling: Pooling, window: int) -> None:
         super().__init__()
         self.network, self.pooling, self.window = network, pooling, window
@@ -72,6 +74,8 @@ class FrozenTransformer(Transformer):
     Training keeps the outputs, by the words of the Doc, in up to `memory` bytes. Prediction may keep only as
     many as training has: that holds a dev set, and leaves a loaded pipeline keeping nothing.
     """
+
+    saved_name = "FrozenTransformer"
 
     def __init__(self, network: Network, pooling: Pooling, window: int, memory: int) -> None:
         super().__init__(network, pooling, window)

@@ -15,6 +15,8 @@ from spacy_subword.layers.tok2vec import Tok2Vec, WordLayer, as_model
 class Words(WordLayer):
     """Lower-cased words seen twice or more. In training, the rarer a word, the more often it is unknown."""
 
+    saved_name = "Words"
+
     def __init__(self, width: int, max_words: int) -> None:
         super().__init__()
         self.width, self.max_words = width, max_words

@@ -14,9 +14,20 @@ from spacy.tokens import Doc
 
 from spacy_subword.errors import InputError
 from spacy_subword.training.config import Facts, make_config
+from spacy_subword.training.preset import preset_names
 from spacy_subword.training.recipe import Recipe
 
 TEXT = "Mira Holt opened a small bakery in Bergen. The children were playing."
+
+
+@pytest.fixture(scope="module", params=preset_names())
+def preset(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def nlp(toy_folder, preset):
+    return spacy.load(toy_folder(preset))
 
 
 def annotate(nlp, text):

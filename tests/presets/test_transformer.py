@@ -110,8 +110,8 @@ def test_a_saved_model_serves_either_precision(make, monkeypatch):
     assert loaded.to_bytes() == model.to_bytes()
 
 
-def test_frozen_outputs_are_standardized(make, sentences):
-    docs = list(map(doc, sentences))
+def test_frozen_outputs_are_standardized(make, toy_sentences):
+    docs = list(map(doc, toy_sentences))
     vectors = np.concatenate(make(docs).predict(docs))
     assert np.allclose(vectors.mean(axis=0), 0, atol=0.02)
     assert np.allclose(vectors.std(axis=0), 0.9, atol=0.15)
@@ -125,8 +125,10 @@ def test_each_piece_has_one_window_inside_its_text(lengths, size):
     assert all(0 < w.size <= size and texts[w.start] == texts[w.end - 1] for w in windows)
 
 
-def test_a_long_text_is_read_to_its_end(make, sentences, float32):
-    words = [word for sentence in sentences for word in sentence] + ["qz" * 45]  # more pieces than positions
+def test_a_long_text_is_read_to_its_end(make, toy_sentences, float32):
+    words = [word for sentence in toy_sentences for word in sentence] + [
+        "qz" * 45
+    ]  # more pieces than positions
     model = make()
     first, second = model.predict([doc([*words, "rain"]), doc([*words, "garden"])])
     assert len(first) == len(words) + 1
@@ -134,32 +136,32 @@ def test_a_long_text_is_read_to_its_end(make, sentences, float32):
     assert not np.allclose(first[-1], second[-1], atol=0.1)
 
 
-def test_neighbours_in_a_batch_change_nothing(make, sentences, float32):
-    model, docs = make(), [doc([]), *map(doc, sentences[:6])]
+def test_neighbours_in_a_batch_change_nothing(make, toy_sentences, float32):
+    model, docs = make(), [doc([]), *map(doc, toy_sentences[:6])]
     for together, alone in zip(model.predict(docs), docs, strict=True):
         assert np.allclose(together, model.predict([alone])[0], atol=1e-2)
 
 
-def test_a_frozen_corpus_is_encoded_once(make, sentences, encoded):
-    model = make(map(doc, sentences[:20]))
+def test_a_frozen_corpus_is_encoded_once(make, toy_sentences, encoded):
+    model = make(map(doc, toy_sentences[:20]))
     seen = encoded(model)
-    first = update(model, [doc(sentences[0])])
+    first = update(model, [doc(toy_sentences[0])])
     assert len(seen) == 20
     for _ in range(2):
-        assert np.array_equal(update(model, list(map(doc, sentences[:20])))[0], first[0])
-        model.predict(list(map(doc, sentences[20:])))
-    assert sorted(seen) == sorted(map(tuple, sentences))
+        assert np.array_equal(update(model, list(map(doc, toy_sentences[:20])))[0], first[0])
+        model.predict(list(map(doc, toy_sentences[20:])))
+    assert sorted(seen) == sorted(map(tuple, toy_sentences))
 
 
-def test_the_memory_bound_holds_and_changes_no_output(make, sentences, float32):
-    docs = list(map(doc, sentences))
+def test_the_memory_bound_holds_and_changes_no_output(make, toy_sentences, float32):
+    docs = list(map(doc, toy_sentences))
     tight, roomy = make(docs, cache_mb=0.002), make(docs)
     assert np.allclose(*(np.concatenate(update(model, docs)) for model in (tight, roomy)), atol=1e-2)
     assert 0 < layer_of(tight).kept_bytes <= 0.002 * 2**20 < layer_of(roomy).kept_bytes
 
 
-def test_a_stream_does_not_fill_memory(make, sentences):
-    docs, stream = list(map(doc, sentences[:3])), [doc(["order", f"k{i}"]) for i in range(100)]
+def test_a_stream_does_not_fill_memory(make, toy_sentences):
+    docs, stream = list(map(doc, toy_sentences[:3])), [doc(["order", f"k{i}"]) for i in range(100)]
     model = make(docs)
     model.predict(stream)
     assert layer_of(model).kept_bytes == 0
@@ -231,7 +233,7 @@ def test_damaged_files(make, tiny_transformer, tmp_path, name):
         make(name=folder)
 
 
-def test_our_heads_listen_to_a_stock_transformer(tiny_transformer, corpus, labels, tmp_path):
+def test_our_heads_listen_to_a_stock_transformer(tiny_transformer, toy_corpus, labels, tmp_path):
     spacy.util.fix_random_seed(0)
     nlp = spacy.blank("en")
     stock = nlp.add_pipe("transformer", config={"model": {"name": str(tiny_transformer())}})
@@ -242,7 +244,7 @@ def test_our_heads_listen_to_a_stock_transformer(tiny_transformer, corpus, label
     heads = ["subword_tagger", "subword_lemmatizer", "subword_ner"]
     for head in heads:
         nlp.add_pipe(head, config={"model": {"tok2vec": listener}})
-    references = [to_doc(nlp.vocab, [sentence]) for sentence in list(read(corpus))[:4]]
+    references = [to_doc(nlp.vocab, [sentence]) for sentence in list(read(toy_corpus))[:4]]
     examples = [Example(nlp.make_doc(reference.text), reference) for reference in references]
     nlp.initialize(lambda: examples)
     weight = stock.model.transformer.encoder.layer[0].output.dense.weight

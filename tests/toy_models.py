@@ -5,19 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import spacy
 import torch
-import transformers
+lazy import transformers
 
 from spacy_subword.corpus.read import read
-from spacy_subword.training.preset import load_preset, preset_names
+from spacy_subword.training.preset import load_preset
 from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
 from spacy_subword.vectors.bpemb import save_bpemb
 from spacy_subword.vectors.segmenter import learn_segmenter
 from spacy_subword.vectors.table import Table
 
-ASSETS = Path(__file__).parents[2] / "assets"
+ASSETS = Path(__file__).parents[1] / "assets"
 
 #: What makes each architecture tiny.
 TOY_SIZES = {
@@ -60,7 +59,7 @@ def toy_sizes(preset):
 
 
 @pytest.fixture(scope="session")
-def corpus(tmp_path_factory):
+def toy_corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "train.conllu"
     sentences = (ASSETS / "train.conllu").read_text(encoding="utf-8").split("\n\n")
     path.write_text("\n\n".join(sentences[:24]) + "\n\n", encoding="utf-8")
@@ -68,12 +67,12 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def sentences(corpus):
-    return [sentence.words for sentence in read(corpus)]
+def toy_sentences(toy_corpus):
+    return [sentence.words for sentence in read(toy_corpus)]
 
 
 @pytest.fixture(scope="session")
-def tiny_transformer(tmp_path_factory, sentences):
+def tiny_transformer(tmp_path_factory, toy_sentences):
     """The folder of a random four-layer encoder of this type, with 40 positions."""
     from tokenizers import Tokenizer, implementations, processors
 
@@ -87,7 +86,7 @@ def tiny_transformer(tmp_path_factory, sentences):
             learner = implementations.ByteLevelBPETokenizer()
         else:
             learner = implementations.BertWordPieceTokenizer(unk_token="<unk>", lowercase=False)
-        learner.train_from_iterator(map(" ".join, sentences), **options)
+        learner.train_from_iterator(map(" ".join, toy_sentences), **options)
         backend = Tokenizer.from_str(learner.to_str())
         backend.post_processor = processors.TemplateProcessing("<s> $A </s>", None, [("<s>", 0), ("</s>", 2)])
         sizes = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 32}
@@ -109,30 +108,30 @@ def tiny_transformer(tmp_path_factory, sentences):
 
 
 @pytest.fixture(scope="session")
-def tiny_vectors(tmp_path_factory, sentences):
+def tiny_vectors(tmp_path_factory, toy_sentences):
     """A folder as `spacy-subword vectors --characters` leaves it: BPEmb files and language models."""
     from spacy_subword.training.learn_characters import TextSample, learn_characters
 
     folder = tmp_path_factory.mktemp("vectors")
-    segmenter = learn_segmenter([word for words in sentences for word in words], 200)
+    segmenter = learn_segmenter([word for words in toy_sentences for word in words], 200)
     vectors = np.random.default_rng(0).normal(size=(segmenter.size, 8)).astype(np.float32)
     save_bpemb(Table(segmenter, vectors, "bpemb"), folder)
     sample = TextSample()
-    for words in sentences:
+    for words in toy_sentences:
         sample.add(" ".join(words))
     learn_characters(sample, width=8, epochs=1).save(folder)
     return folder
 
 
 @pytest.fixture(scope="session")
-def tiny_fasttext(tmp_path_factory, sentences, fasttext):
+def tiny_fasttext(tmp_path_factory, toy_sentences, fasttext):
     path = tmp_path_factory.mktemp("fasttext") / "tiny.bin"
-    fasttext.write(path, sorted({word for words in sentences for word in words}))
+    fasttext.write(path, sorted({word for words in toy_sentences for word in words}))
     return path
 
 
 @pytest.fixture(scope="session")
-def train_toy(request, tmp_path_factory, corpus):
+def train_toy(request, tmp_path_factory, toy_corpus):
     """Train a preset for a few steps on the tiny models that it takes, and return its folder."""
 
     def run(preset, *, overrides=(), gpu_id=-1, **options):
@@ -145,7 +144,11 @@ def train_toy(request, tmp_path_factory, corpus):
         schedule = {"schedule.steps": 4, "training.eval_frequency": 4}
         overrides = toy_sizes(preset) | schedule | dict(overrides)
         folder = tmp_path_factory.mktemp(preset)
-        train(Recipe([corpus], "en", [corpus], preset, overrides=overrides, **options), folder, gpu_id=gpu_id)
+        train(
+            Recipe([toy_corpus], "en", [toy_corpus], preset, overrides=overrides, **options),
+            folder,
+            gpu_id=gpu_id,
+        )
         return folder
 
     return run
@@ -154,16 +157,6 @@ def train_toy(request, tmp_path_factory, corpus):
 @pytest.fixture(scope="session")
 def toy_folder(train_toy):
     return cache(train_toy)
-
-
-@pytest.fixture(scope="module", params=preset_names())
-def preset(request):
-    return request.param
-
-
-@pytest.fixture(scope="module")
-def nlp(toy_folder, preset):
-    return spacy.load(toy_folder(preset))
 
 
 @pytest.fixture(scope="session")
