@@ -18,14 +18,14 @@ from collections import Counter
 from itertools import islice, pairwise
 from pathlib import Path
 
-from spacy_subword.corpus.docbin import to_docbin
-from spacy_subword.corpus.fill import fill, forms
+from spacy_subword.corpus.formats.docbin import to_docbin
 from spacy_subword.corpus.labels import UPOS
 from spacy_subword.corpus.options import FORMATS, ReadOptions
 from spacy_subword.corpus.read import CorpusFile, read, read_texts
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.write import WRITERS
 from spacy_subword.errors import InputError
+from spacy_subword.pipeline.tagging.fill import fill, templates
 
 MAX_SECONDS = 2
 SPLINTERS = [
@@ -109,7 +109,7 @@ def check(path: Path, options: ReadOptions, rng: random.Random) -> str:
 
     file = CorpusFile(path, options, None)
     if file.format == "conllu" and options.encoding == "utf-8" and path.suffix != ".gz":
-        assert "".join(fill(f, f.sentence, {}) for f in forms(file.stream)).encode() == path.read_bytes()
+        assert "".join(fill(f, f.sentence, {}) for f in templates(file.stream)).encode() == path.read_bytes()
     to = rng.choice(["conllu", "conllu", "jsonl", "spacy"])
     copy = path.with_name(f"copy.{to}")
     written = (

@@ -16,10 +16,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Adam, Optimizer
 
-from spacy_subword.layers.meta_lstm import build_meta_lstm
-from spacy_subword.layers.pieces import build_pieces
-from spacy_subword.layers.recurrent import build_recurrent
-from spacy_subword.layers.tok2vec import Tok2Vec
+from spacy_subword.layers.bridge.tok2vec import Tok2Vec
+from spacy_subword.layers.encoders.meta_lstm import build_meta_lstm
+from spacy_subword.layers.encoders.pieces import build_pieces
+from spacy_subword.layers.encoders.recurrent import build_recurrent
 
 SIZES, WIDTH = (1_000, 100_000), 300
 N_DOCS, DOC_LENGTH = 10, 40

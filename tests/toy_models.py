@@ -14,7 +14,7 @@ from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
 from spacy_subword.vectors.bpemb import save_bpemb
 from spacy_subword.vectors.segmenter import learn_segmenter
-from spacy_subword.vectors.table import Table
+from spacy_subword.vectors.table import VectorTable
 
 ASSETS = Path(__file__).parents[1] / "assets"
 
@@ -110,12 +110,12 @@ def tiny_transformer(tmp_path_factory, toy_sentences):
 @pytest.fixture(scope="session")
 def tiny_vectors(tmp_path_factory, toy_sentences):
     """A folder as `spacy-subword vectors --characters` leaves it: BPEmb files and language models."""
-    from spacy_subword.training.learn_characters import TextSample, learn_characters
+    from spacy_subword.training.pretrain.characters import TextSample, learn_characters
 
     folder = tmp_path_factory.mktemp("vectors")
     segmenter = learn_segmenter([word for words in toy_sentences for word in words], 200)
     vectors = np.random.default_rng(0).normal(size=(segmenter.size, 8)).astype(np.float32)
-    save_bpemb(Table(segmenter, vectors, "bpemb"), folder)
+    save_bpemb(VectorTable(segmenter, vectors, "bpemb"), folder)
     sample = TextSample()
     for words in toy_sentences:
         sample.add(" ".join(words))

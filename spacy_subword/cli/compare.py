@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, scoring, spreading
-from spacy_subword.cli.sheets import JsonFile, check_outputs, show, write_json
-lazy from spacy_subword.evaluation import scores, sheets, significance
+from spacy_subword.cli.options import reading, scoring, workers
+from spacy_subword.cli.output import JsonFile, check_outputs, show, write_json
+lazy from spacy_subword.evaluation import score_sheets, scores, significance
 lazy from spacy_subword.pipeline.loading import load_pipeline
 
 
@@ -21,7 +21,7 @@ def compare(
     raw: scoring.Raw = False,
     gold_tags: scoring.GoldTags = False,
     train: scoring.Train = None,
-    gpu_id: spreading.GpuId = -1,
+    gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
@@ -40,7 +40,7 @@ def compare(
             for nlp in pipelines
         )
         differences = significance.compare(a, b, resamples=resamples, seed=seed)
-        show(sheets.difference_sheet(f"{path} (%): A is {first}, B is {second}", differences))
+        show(score_sheets.difference_sheet(f"{path} (%): A is {first}, B is {second}", differences))
         results[path] = [asdict(difference) for difference in differences]
     if json:
         write_json(json, results)

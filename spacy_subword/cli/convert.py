@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli.reading import (
+from spacy_subword.cli.options.reading import (
     Columns,
     Encoding,
     Format,

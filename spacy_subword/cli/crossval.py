@@ -7,15 +7,15 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, spreading, training
-from spacy_subword.cli.sheets import show
+from spacy_subword.cli.options import reading, training, workers
+from spacy_subword.cli.output import show
 from spacy_subword.errors import InputError
-lazy from spacy_subword.experiments.executor import Workers
 lazy from spacy_subword.experiments.plan import make_plan
 lazy from spacy_subword.experiments.study import make_study
 lazy from spacy_subword.experiments.sweep import sweep
 lazy from spacy_subword.training.language import spacy_language
 lazy from spacy_subword.training.preset import load_preset
+lazy from spacy_subword.workers import Workers
 
 
 def crossval(
@@ -36,9 +36,9 @@ def crossval(
     transformer: training.Transformer = None,
     seed: training.Seed = 0,
     settings: training.Settings = None,
-    workers: spreading.Count = None,
-    scheduler: spreading.Scheduler = None,
-    cpu: spreading.Cpu = False,
+    count: workers.Count = None,
+    scheduler: workers.Scheduler = None,
+    cpu: workers.Cpu = False,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
@@ -64,6 +64,6 @@ def crossval(
     study = make_study({"title": "Cross-validation", "corpora": {lang: corpus}, "systems": systems}, "")
     with nullcontext(str(output)) if output else TemporaryDirectory() as folder:
         plan = make_plan(study, Path(), Path(folder), reading.Reporter())
-        results = sweep(plan, Path(folder), Workers(workers, scheduler, not cpu), report=spreading.say)
+        results = sweep(plan, Path(folder), Workers(count, scheduler, not cpu), report=workers.say)
     show(results.summary_sheet(), results.cost_sheet())
-    spreading.check_failures(results.failures)
+    workers.check_failures(results.failures)

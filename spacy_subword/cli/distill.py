@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, spreading, training
+from spacy_subword.cli.options import reading, training, workers
 lazy from spacy_subword.training.distill import distill as run
 lazy from spacy_subword.training.recipe import Recipe
 
@@ -22,7 +22,7 @@ def distill(
     labelled: Annotated[Path | None, typer.Option(help="Keep the teacher's labels, as CoNLL-U.")] = None,
     seed: training.Seed = 0,
     settings: training.Settings = None,
-    gpu_id: spreading.GpuId = -1,
+    gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",

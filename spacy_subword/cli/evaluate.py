@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, scoring, spreading
-from spacy_subword.cli.sheets import JsonFile, check_outputs, short_names, show, write_json
+from spacy_subword.cli.options import reading, scoring, workers
+from spacy_subword.cli.output import JsonFile, check_outputs, short_names, show, write_json
 from spacy_subword.errors import InputError
-lazy from spacy_subword.evaluation import breakdown, report, scores, sheets
+lazy from spacy_subword.evaluation import breakdown, report, score_sheets, scores
 lazy from spacy_subword.pipeline.loading import load_pipeline
 
 
@@ -20,7 +20,7 @@ def evaluate(
     raw: scoring.Raw = False,
     gold_tags: scoring.GoldTags = False,
     train: scoring.Train = None,
-    gpu_id: spreading.GpuId = -1,
+    gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",
@@ -44,12 +44,12 @@ def evaluate(
         raise InputError(f"{model} predicts nothing that is annotated in {', '.join(results)}")
 
     named = {name: results[path] for path, name in short_names(gold).items()}
-    show(sheets.score_sheet(named))
+    show(score_sheets.score_sheet(named))
     for name, result in named.items():
         classes = breakdown.script_classes(result)
         show(
-            sheets.entity_sheet(f"Entities by type: {name}", result),
-            sheets.worst_script_sheet(f"Scripts with most errors: {name}", classes, scripts),
+            score_sheets.entity_sheet(f"Entities by type: {name}", result),
+            score_sheets.worst_script_sheet(f"Scripts with most errors: {name}", classes, scripts),
         )
     if json:
         write_json(json, {path: breakdown.as_json(result) for path, result in results.items()})

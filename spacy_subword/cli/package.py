@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading
-lazy from spacy_subword.training.card import About
-lazy from spacy_subword.training.package import Release
-lazy from spacy_subword.training.package import package as build
+from spacy_subword.cli.options import reading
+lazy from spacy_subword.shipping.card import About
+lazy from spacy_subword.shipping.package import Release
+lazy from spacy_subword.shipping.package import package as build
 
 _CARD = "Model card"
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading
-from spacy_subword.cli.sheets import JsonFile, check_outputs, printable, short_names, show, write_json
+from spacy_subword.cli.options import reading
+from spacy_subword.cli.output import JsonFile, check_outputs, printable, short_names, show, write_json
 lazy from spacy_subword.corpus.read import read
 lazy from spacy_subword.evaluation.summary import Inventory, count_sheet, overlap, overlap_sheet
 

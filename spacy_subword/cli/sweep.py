@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import spreading, training
-from spacy_subword.cli.sheets import show
+from spacy_subword.cli.options import training, workers
+from spacy_subword.cli.output import show
 lazy from spacy_subword.experiments import sweep as sweeps
-lazy from spacy_subword.experiments.executor import Workers
 lazy from spacy_subword.experiments.plan import make_plan
 lazy from spacy_subword.experiments.study import read_study
 lazy from spacy_subword.experiments.wheels import make_wheels
+lazy from spacy_subword.workers import Workers
 
 
 def sweep(
@@ -31,17 +31,17 @@ def sweep(
     keep_models: Annotated[bool, typer.Option("--keep-models", help="Keep every run's pipeline.")] = False,
     wheels: Annotated[Path | None, typer.Option(help="Package the best models into this folder.")] = None,
     settings: training.Settings = None,
-    workers: spreading.Count = None,
-    scheduler: spreading.Scheduler = None,
-    cpu: spreading.Cpu = False,
+    count: workers.Count = None,
+    scheduler: workers.Scheduler = None,
+    cpu: workers.Cpu = False,
 ) -> None:
     """Train and score a grid of corpora, systems and seeds. Run it again to go on where it stopped."""
-    study, data, where = read_study(file), data or file.parent, Workers(workers, scheduler, not cpu)
+    study, data, where = read_study(file), data or file.parent, Workers(count, scheduler, not cpu)
     for system in study.systems.values():
         system.settings |= training.parse_settings(settings)
     keep_models = keep_models or wheels is not None
     if fetch:
-        sweeps.fetch_sources(study, data, spreading.say)
+        sweeps.fetch_sources(study, data, workers.say)
     plan = make_plan(study, data, output)
     if list_runs:
         selected = sweeps.select(plan, only or ())
@@ -49,11 +49,9 @@ def sweep(
         for name, state in (dict.fromkeys(selected, "done") | dict.fromkeys(todo, "to do")).items():
             typer.echo(f"{name}\t{plan.problems.get(name, state)}")
         return
-    results = sweeps.sweep(
-        plan, output, where, only=only or (), keep_models=keep_models, report=spreading.say
-    )
+    results = sweeps.sweep(plan, output, where, only=only or (), keep_models=keep_models, report=workers.say)
     show(*results.sheets())
-    spreading.say(f"Wrote results.csv, results.md and results.html in {output}")
+    workers.say(f"Wrote results.csv, results.md and results.html in {output}")
     for wheel in make_wheels(plan, sweeps.select(plan, only or ()), wheels) if wheels else ():
-        spreading.say(f"Wrote {wheel}")
-    spreading.check_failures(results.failures)
+        workers.say(f"Wrote {wheel}")
+    workers.check_failures(results.failures)

@@ -3,12 +3,12 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import spreading
-from spacy_subword.cli.reading import Columns, Encoding, Format, Labels, Reporter, read_options
+from spacy_subword.cli.options import workers
+from spacy_subword.cli.options.reading import Columns, Encoding, Format, Labels, Reporter, read_options
 from spacy_subword.errors import InputError
-lazy from spacy_subword.experiments.executor import Workers
-lazy from spacy_subword.experiments.tagging import tag_each
 lazy from spacy_subword.pipeline.tagging import tag_files
+lazy from spacy_subword.pipeline.tagging.each import tag_each
+lazy from spacy_subword.workers import Workers
 
 
 def tag(
@@ -22,13 +22,13 @@ def tag(
         str | None, typer.Option(help="conllu, iob2 or jsonl.", show_default="the output's suffix, or conllu")
     ] = None,
     processes: Annotated[int, typer.Option("--processes", "-n", min=1, help="Each loads the model.")] = 1,
-    gpu_id: spreading.GpuId = -1,
+    gpu_id: workers.GpuId = -1,
     output_dir: Annotated[
         Path | None, typer.Option(help="Write a file here for each input file, spread over workers.")
     ] = None,
-    workers: spreading.Count = None,
-    scheduler: spreading.Scheduler = None,
-    cpu: spreading.Cpu = False,
+    count: workers.Count = None,
+    scheduler: workers.Scheduler = None,
+    cpu: workers.Cpu = False,
     format: Format = None,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
@@ -40,11 +40,11 @@ def tag(
     if output_dir is not None:
         if str(output) != "-" or processes > 1 or gpu_id >= 0:
             raise InputError("--output, --processes and --gpu-id are for one output, not for --output-dir")
-        where = Workers(workers, scheduler, not cpu)
-        failures = tag_each(model, sources, output_dir, options, to or "conllu", where, spreading.say)
-        spreading.check_failures(failures)
+        where = Workers(count, scheduler, not cpu)
+        failures = tag_each(model, sources, output_dir, options, to or "conllu", where, workers.say)
+        workers.check_failures(failures)
         return
-    if workers or scheduler:
+    if count or scheduler:
         raise InputError("--workers and --scheduler need --output-dir; for one output, use --processes")
     report = Reporter()
     words = tag_files(

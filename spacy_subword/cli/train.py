@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading, spreading, training
+from spacy_subword.cli.options import reading, training, workers
 lazy from spacy_subword.training.recipe import Recipe
 lazy from spacy_subword.training.train import train as run
 
@@ -25,7 +25,7 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")] = False,
     settings: training.Settings = None,
-    gpu_id: spreading.GpuId = -1,
+    gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
     encoding: reading.Encoding = "utf-8",

@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli import reading
+from spacy_subword.cli.options import reading
 lazy from spacy_subword.corpus.read import corpus_files, read_texts
-lazy from spacy_subword.training.learn_characters import TextSample, learn_characters
-lazy from spacy_subword.training.learn_vectors import learn_vectors
+lazy from spacy_subword.training.pretrain.characters import TextSample, learn_characters
+lazy from spacy_subword.training.pretrain.vectors import learn_vectors
 lazy from spacy_subword.vectors.bpemb import save_bpemb
 
 

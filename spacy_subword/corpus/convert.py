@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from spacy_subword.corpus.formats.stream import suffix
 from spacy_subword.corpus.options import ReadOptions, Report, counted
 from spacy_subword.corpus.read import DEFAULTS, CorpusFile, corpus_files
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.corpus.stream import suffix
 from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
-lazy from spacy_subword.corpus.docbin import to_docbin
+lazy from spacy_subword.corpus.formats.docbin import to_docbin
 
 _LAYERS = ("lemmas", "upos", "xpos", "feats", "entities")
 

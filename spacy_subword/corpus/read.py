@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy_subword.corpus.conllu import read_conllu
-from spacy_subword.corpus.detect import detect_format
-from spacy_subword.corpus.jsonl import read_jsonl
-from spacy_subword.corpus.offsets import from_offsets
+from spacy_subword.corpus.formats.conllu import read_conllu
+from spacy_subword.corpus.formats.detect import detect_format
+from spacy_subword.corpus.formats.jsonl import read_jsonl
+from spacy_subword.corpus.formats.offsets import from_offsets
+from spacy_subword.corpus.formats.prose import paragraphs
+from spacy_subword.corpus.formats.rows import column_rows, csv_rows
+from spacy_subword.corpus.formats.stream import Stream, suffix
+from spacy_subword.corpus.formats.table import read_table
 from spacy_subword.corpus.options import ReadOptions, Report
-from spacy_subword.corpus.prose import paragraphs
 from spacy_subword.corpus.reshape import surface_text
-from spacy_subword.corpus.rows import column_rows, csv_rows
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.corpus.stream import Stream, suffix
-from spacy_subword.corpus.table import read_table
 from spacy_subword.errors import InputError
-lazy from spacy_subword.corpus.docbin import read_docbin
+lazy from spacy_subword.corpus.formats.docbin import read_docbin
 
 __all__ = ["CorpusFile", "ReadOptions", "Report", "corpus_files", "read", "read_texts"]
 

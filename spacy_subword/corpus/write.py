@@ -10,7 +10,7 @@ from typing import IO, Any, TextIO
 
 import smart_open
 
-from spacy_subword.corpus.conllu import UNDERSCORE_TAG
+from spacy_subword.corpus.formats.conllu import UNDERSCORE_TAG
 from spacy_subword.corpus.reshape import Word, surface_pieces, surface_text
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError

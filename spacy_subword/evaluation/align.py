@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_subword.errors import InputError
-from spacy_subword.evaluation.table import Table
+from spacy_subword.evaluation.flat import FlatCorpus
 from spacy_subword.text.scripts import common_prefix_length
 
 
@@ -22,7 +22,7 @@ class _Place(NamedTuple):
         return self.start < offset if self.in_multiword else self.end <= offset
 
 
-def align(gold: Table, predicted: Table) -> np.ndarray:
+def align(gold: FlatCorpus, predicted: FlatCorpus) -> np.ndarray:
     """For each gold word, the index of its predicted word, or -1.
 
     Words pair up if they cover the same characters. Where either side has a multiword token, they pair up
@@ -51,7 +51,7 @@ def align(gold: Table, predicted: Table) -> np.ndarray:
     return partners
 
 
-def owners(gold: Table, predicted: Table, partners: np.ndarray) -> np.ndarray:
+def owners(gold: FlatCorpus, predicted: FlatCorpus, partners: np.ndarray) -> np.ndarray:
     """For each predicted word, the gold word it is counted at: its partner, or the one it starts in."""
     result = np.searchsorted(gold.token_spans[:, 0], predicted.token_spans[:, 0], side="right") - 1
     paired = np.flatnonzero(partners >= 0)
@@ -59,7 +59,7 @@ def owners(gold: Table, predicted: Table, partners: np.ndarray) -> np.ndarray:
     return result
 
 
-def _require_same_text(gold: Table, predicted: Table) -> None:
+def _require_same_text(gold: FlatCorpus, predicted: FlatCorpus) -> None:
     ours, theirs = "".join(gold.pieces), "".join(predicted.pieces)
     if ours != theirs:
         at = common_prefix_length(ours, theirs)
@@ -69,7 +69,7 @@ def _require_same_text(gold: Table, predicted: Table) -> None:
         )
 
 
-def _places(table: Table) -> list[_Place]:
+def _places(table: FlatCorpus) -> list[_Place]:
     """Each word's place, and then one past the end of any text."""
     inside = {i for start, end, _ in table.multiwords for i in range(start, end)}
     places = [_Place(start, end, i in inside) for i, (start, end) in enumerate(table.token_spans.tolist())]

@@ -13,7 +13,7 @@ from spacy.util import minibatch
 from spacy_subword.corpus.docs import from_doc, split_doc, surface, to_doc
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
-from spacy_subword.evaluation.table import Table
+from spacy_subword.evaluation.flat import FlatCorpus
 
 #: The Token extension that holds the confidence for each score.
 _CONFIDENCE = {"upos": "pos_confidence", "tag": "tag_confidence", "lemma": "lemma_confidence"}
@@ -22,11 +22,11 @@ _TAGS: list[Any] = ["POS", "TAG", "MORPH"]
 
 
 @dataclass
-class Prediction:
+class PipelineOutput:
     #: The Docs token for token, one row of the table a Doc, so that no sentence start cuts an entity.
-    tokens: Table
+    tokens: FlatCorpus
     #: Syntactic words: from raw text, contractions are expanded and whitespace is gone.
-    words: Table
+    words: FlatCorpus
     #: The token that starts each sentence; `None` if the pipeline finds no sentences.
     sentence_starts: list[int] | None
     #: By score, one number a token (or an entity, under "ents"); NaN where the pipeline gave none.
@@ -35,7 +35,7 @@ class Prediction:
 
 def predict(
     nlp: Language, gold: Sequence[Sentence], *, join: int, raw: bool, confidence: bool, gold_tags: bool
-) -> Prediction:
+) -> PipelineOutput:
     """Annotate `join` sentences to a Doc, from their text if `raw`, or else from their words."""
     groups = (run_together(gold[at : at + join]) for at in range(0, len(gold), join))
     inputs = (_text(nlp, group) if raw else _words(nlp, group, gold_tags) for group in groups)
@@ -56,9 +56,11 @@ def predict(
             at += len(doc)
             if confidence:
                 _collect_confidence(doc, values)
-    table = Table.of(tokens)
+    table = FlatCorpus.of(tokens)
     arrays = {name: np.array(numbers, dtype=float) for name, numbers in values.items() if numbers}
-    return Prediction(table, Table.of(words) if raw else table, starts if finds_sentences else None, arrays)
+    return PipelineOutput(
+        table, FlatCorpus.of(words) if raw else table, starts if finds_sentences else None, arrays
+    )
 
 
 def run_together(group: Sequence[Sentence]) -> list[Sentence]:

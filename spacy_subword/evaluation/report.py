@@ -11,9 +11,8 @@ from markupsafe import Markup, escape
 from spacy import displacy
 
 from spacy_subword.evaluation.breakdown import confusions, outcomes, script_classes
-from spacy_subword.evaluation.scores import Evaluation, Stretch
-from spacy_subword.evaluation.sheet import percent
-from spacy_subword.evaluation.sheets import (
+from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.evaluation.score_sheets import (
     NAMES,
     entity_sheet,
     score_sheet,
@@ -21,7 +20,8 @@ from spacy_subword.evaluation.sheets import (
     shown,
     worst_script_sheet,
 )
-from spacy_subword.evaluation.table import Table
+from spacy_subword.evaluation.scores import Evaluation, Stretch
+from spacy_subword.evaluation.sheet import percent
 from spacy_subword.files import replacing
 
 N_ROWS = 15
@@ -95,7 +95,7 @@ def _matrix(evaluation: Evaluation) -> Matrix | None:
     )
 
 
-def _context(gold: Table, word: int) -> tuple[str, str]:
+def _context(gold: FlatCorpus, word: int) -> tuple[str, str]:
     sentence = gold.sentence_at(word)
     start, stop = max(sentence.start, word - N_CONTEXT), min(sentence.stop, word + 1 + N_CONTEXT)
     before, after = " ".join(gold.words[start:word]), " ".join(gold.words[word + 1 : stop])
@@ -112,7 +112,7 @@ def _entity_errors(evaluation: Evaluation) -> list[tuple[Markup, ...]]:
     return [tuple(_displacy(evaluation.gold, key, side) for side in sentences[key]) for key in wrong[:N_ROWS]]
 
 
-def _displacy(gold: Table, sentence: range, entities: Sequence[Stretch]) -> Markup:
+def _displacy(gold: FlatCorpus, sentence: range, entities: Sequence[Stretch]) -> Markup:
     text = " ".join(filter(None, gold.forms[sentence.start : sentence.stop]))
     places = [at for at, character in enumerate(text) if not character.isspace()]
     offset = int(gold.token_spans[sentence.start, 0])

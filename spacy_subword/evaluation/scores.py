@@ -13,8 +13,8 @@ from spacy_subword.corpus.sentence import Column, Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.align import align, owners
 from spacy_subword.evaluation.calibration import Calibration, calibrate
-from spacy_subword.evaluation.predict import Prediction, predict
-from spacy_subword.evaluation.table import LAYERS, Table
+from spacy_subword.evaluation.flat import LAYERS, FlatCorpus
+from spacy_subword.evaluation.predict import PipelineOutput, predict
 from spacy_subword.evaluation.tally import Tally
 
 #: Sentences to a Doc from raw text. The edges of a Doc give sentence boundaries away, so there are few.
@@ -64,7 +64,7 @@ def evaluate(
     if gold_tags:
         scored = [replace(sentence, upos=None, xpos=None, feats=None) for sentence in scored]
     return Evaluation(
-        Table.of(scored),
+        FlatCorpus.of(scored),
         predict(nlp, gold, join=join, raw=raw, confidence=confidence, gold_tags=gold_tags),
         known_words,
         tokens=raw and all(sentence.spaces is not None for sentence in gold),
@@ -77,8 +77,8 @@ class Evaluation:
 
     def __init__(
         self,
-        gold: Table,
-        prediction: Prediction,
+        gold: FlatCorpus,
+        prediction: PipelineOutput,
         known_words: Container[str] | None = None,
         *,
         tokens: bool = False,
@@ -222,10 +222,10 @@ class Evaluation:
             self.calibration[name] = calibration
 
 
-def _stretch(table: Table, start: int, end: int, label: str = "") -> Stretch:
+def _stretch(table: FlatCorpus, start: int, end: int, label: str = "") -> Stretch:
     return Stretch(int(table.word_spans[start, 0]), int(table.word_spans[end - 1, 1]), label)
 
 
-def _stretches(table: Table, ranges: Iterable[tuple[int, int]]) -> list[Stretch]:
+def _stretches(table: FlatCorpus, ranges: Iterable[tuple[int, int]]) -> list[Stretch]:
     """Ranges of words as stretches of text. A range that is all whitespace has none."""
     return [stretch for start, end in ranges if (stretch := _stretch(table, start, end)).start < stretch.end]

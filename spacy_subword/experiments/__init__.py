@@ -1,1 +1,1 @@
-"""Cross-validation, sweeps, and the executor that spreads them."""
+"""Cross-validation and sweeps."""

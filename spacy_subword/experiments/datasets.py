@@ -13,7 +13,7 @@ from spacy_subword.corpus.read import read
 from spacy_subword.corpus.write import to_jsonl, writing
 from spacy_subword.errors import InputError
 from spacy_subword.experiments.splits import GROUPS, fold_split, random_split, resource_group
-from spacy_subword.experiments.study import Corpus
+from spacy_subword.experiments.study import CorpusSpec
 
 #: How to read a saved `Portion`. A missing lemma is null there, so `_` is always a lemma.
 SAVED = ReadOptions(format="jsonl", underscore_lemmas=True)
@@ -51,7 +51,7 @@ class Split(NamedTuple):
 
 
 class Dataset:
-    def __init__(self, corpus: Corpus, data: Path, report: Report | None = None) -> None:
+    def __init__(self, corpus: CorpusSpec, data: Path, report: Report | None = None) -> None:
         self._corpus, self._data, self._report = corpus, data, report
         train, dev, tests = corpus.train or corpus.files, corpus.dev, corpus.tests
         if corpus.folder:

@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.layers.bridge import bridges
-from spacy_subword.layers.part import array
-from spacy_subword.layers.piece_table import PieceTable
+from spacy_subword.layers.bridge.shim import bridges
+from spacy_subword.layers.encoders.piece_table import PieceTable
+from spacy_subword.layers.nn.part import array
 
 _N_WORDS, _N_PIECES = 2_000, 120
 

@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from spacy_subword.experiments.results import Grid, Results
+from spacy_subword.experiments.results import Results, ScoreGrid
 
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -34,12 +34,12 @@ def styled() -> Iterator[None]:
         yield
 
 
-def by_corpus(results: Results, title: str, grid: Grid) -> str:
+def by_corpus(results: Results, title: str, grid: ScoreGrid) -> str:
     corpora, _ = results.axes(grid)
     return _dots(title, sorted(corpora, key=results.sizes.__getitem__), _systems(results), grid)
 
 
-def by_group(results: Results, title: str, grid: Grid) -> str:
+def by_group(results: Results, title: str, grid: ScoreGrid) -> str:
     means = results.group_means(grid)
     cells = {(group, system): [score] for group, scores in means.items() for system, score in scores.items()}
     return _dots(title, list(means), _systems(results), cells)
@@ -85,7 +85,7 @@ def _look(number: int) -> dict[str, Any]:
     return {"color": f"C{number}", "marker": _MARKERS[number % len(_MARKERS)], "linestyle": ""}
 
 
-def _dots(title: str, rows: Sequence[str], systems: Sequence[str], cells: Grid) -> str:
+def _dots(title: str, rows: Sequence[str], systems: Sequence[str], cells: ScoreGrid) -> str:
     height = max(0.9 + len(rows) * (0.2 + 0.05 * len(systems)), 0.4 + 0.2 * len(systems))
     figure = Figure((9, height), layout="constrained")
     axes = figure.add_subplot(xlabel=title, ylim=(len(rows) - 0.5, -0.5))

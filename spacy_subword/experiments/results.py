@@ -6,13 +6,13 @@ from itertools import pairwise
 from statistics import fmean, median, stdev
 from typing import Any
 
+from spacy_subword.evaluation.score_sheets import NAMES
 from spacy_subword.evaluation.sheet import Sheet, percent
-from spacy_subword.evaluation.sheets import NAMES
 from spacy_subword.experiments.plan import Plan, system_label
 from spacy_subword.experiments.splits import GROUPS, resource_group
 
 #: By corpus and system, the score of each run.
-Grid = dict[tuple[str, str], list[float]]
+ScoreGrid = dict[tuple[str, str], list[float]]
 
 COSTS = {"training_seconds": "Training (s)", "words_per_second": "Words a second", "megabytes": "Size (MB)"}
 _HEADLINES = ("upos", "feats", "xpos", "lemma", "ents_f")
@@ -61,9 +61,9 @@ class Results:
         self.scored = [name for name in NAMES if any(name in row.scores for row in self.rows)]
         self.metrics = [name for name in plan.study.metrics or _HEADLINES if name in self.scored]
 
-    def grids(self) -> dict[str, Grid]:
+    def grids(self) -> dict[str, ScoreGrid]:
         """By title, one for each metric and name of test set."""
-        grids: dict[str, Grid] = {}
+        grids: dict[str, ScoreGrid] = {}
         tests = grouped(self.rows, lambda row: row.test)
         for metric in self.metrics:
             for test, rows in tests.items():
@@ -74,12 +74,12 @@ class Results:
                         cell.append(row.scores[metric])
         return grids
 
-    def axes(self, grid: Grid) -> tuple[list[str], list[str]]:
+    def axes(self, grid: ScoreGrid) -> tuple[list[str], list[str]]:
         """The grid's corpora and systems, in the study's order."""
         corpora = {corpus for corpus, _ in grid}
         return [name for name in self.sizes if name in corpora], list(dict.fromkeys(s for _, s in grid))
 
-    def group_means(self, grid: Grid) -> dict[str, dict[str, float]]:
+    def group_means(self, grid: ScoreGrid) -> dict[str, dict[str, float]]:
         """Macro averages by resource group and overall, for the systems that have every corpus in them."""
         corpora, systems = self.axes(grid)
         groups = grouped(corpora, lambda corpus: resource_group(self.sizes[corpus]))
@@ -113,7 +113,7 @@ class Results:
             for label, corpora in scores.items()
         }
 
-    def score_sheet(self, title: str, grid: Grid) -> Sheet:
+    def score_sheet(self, title: str, grid: ScoreGrid) -> Sheet:
         corpora, systems = self.axes(grid)
         rows = [[corpus, *(_spread(grid.get((corpus, s), [])) for s in systems)] for corpus in corpora]
         for group, means in self.group_means(grid).items() if corpora[1:] else ():

@@ -19,7 +19,7 @@ from pydantic import (
 
 from spacy_subword.corpus.options import ReadOptions
 from spacy_subword.errors import InputError
-from spacy_subword.evaluation.sheets import NAMES
+from spacy_subword.evaluation.score_sheets import NAMES
 
 
 def _dotted(tree: Any) -> Any:
@@ -45,7 +45,7 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Corpus(_Section):
+class CorpusSpec(_Section):
     """Either `files` to split at random, or given splits. Paths may hold wildcards."""
 
     lang: str | None = None
@@ -100,7 +100,7 @@ class Study(_Section):
     splits: PositiveInt | None = None
     #: For each folder under the data folder, what `fetch` calls it, with `@release` if it needs one.
     sources: dict[str, str] = {}
-    corpora: Annotated[dict[Name, Corpus], Field(min_length=1)]
+    corpora: Annotated[dict[Name, CorpusSpec], Field(min_length=1)]
     systems: Annotated[dict[Name, System], Field(min_length=1)]
 
     def corpora_of(self, system: str) -> list[str]:

@@ -13,12 +13,12 @@ from filelock import FileLock, Timeout
 from spacy_subword.corpus.options import Report
 from spacy_subword.corpus.sources import fetch_corpus
 from spacy_subword.errors import InputError
-from spacy_subword.experiments.executor import Job, Workers, spread
 from spacy_subword.experiments.plan import Plan
 from spacy_subword.experiments.results import Results
 from spacy_subword.experiments.run import perform
 from spacy_subword.experiments.study import Study
 from spacy_subword.experiments.write import write_results
+from spacy_subword.workers import Job, Workers, spread
 
 #: Marks a folder as a study's, and is locked while one runs there.
 _MARK = ".study"

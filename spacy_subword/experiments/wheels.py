@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy_subword.experiments.datasets import SAVED
 from spacy_subword.experiments.plan import Plan
 from spacy_subword.experiments.results import grouped
-from spacy_subword.training.card import About
-from spacy_subword.training.package import Release, package
+from spacy_subword.shipping.card import About
+from spacy_subword.shipping.package import Release, package
 
 
 def make_wheels(plan: Plan, selected: Sequence[str], folder: Path) -> Iterator[Path]:

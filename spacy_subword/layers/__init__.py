@@ -1,1 +1,1 @@
-"""One file a layer: its torch module and its registered thinc constructor."""
+"""The neural networks, as torch modules and as thinc models."""

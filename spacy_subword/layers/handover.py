@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Doc
 from torch import Tensor
 
-from spacy_subword.layers.tokens import Tokens
+from spacy_subword.layers.batch.tokens import Tokens
 
 #: A larger batch is not worth keeping alive.
 _MOST_TOKENS = 150_000

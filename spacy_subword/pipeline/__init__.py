@@ -1,1 +1,1 @@
-"""The spaCy components and the tokenizer."""
+"""The spaCy components."""

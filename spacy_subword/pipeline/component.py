@@ -10,12 +10,11 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.bridge import bridges, readable
+from spacy_subword.layers.bridge.shim import bridges, readable
+from spacy_subword.marks import AUGMENTED
 
 #: On a CPU, larger batches fall out of the cache, and their memory is fetched from the system each time.
 _WORDS_A_BATCH = 8000
-#: Set in `Doc.user_data` on an altered copy of a training Doc, which is learnt from but not counted.
-AUGMENTED = "augmented"
 
 
 class Component(TrainablePipe):

@@ -15,10 +15,10 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from spacy_subword.errors import InputError
 from spacy_subword.layers import handover
-from spacy_subword.layers.bridge import bridge_of
-from spacy_subword.layers.gold import Gold
-from spacy_subword.layers.head import Batch, HeadModel, Prediction, UnknownLabelError, grow, head_of
-from spacy_subword.layers.tokens import Tokens
+from spacy_subword.layers.batch.gold import Gold
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.head import Batch, HeadModel, Prediction, UnknownLabelError, grow, head_of
+from spacy_subword.layers.bridge.shim import bridge_of
 from spacy_subword.pipeline.component import Component
 from spacy_subword.pipeline.scoring import score
 

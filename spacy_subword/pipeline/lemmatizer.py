@@ -9,12 +9,12 @@ from spacy.parts_of_speech import NAMES as POS_NAMES
 from spacy.tokens import Doc
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.head import Labels, Prediction, head_of
-from spacy_subword.layers.lemmatizer import ScriptLemmatizer
-from spacy_subword.layers.tokens import Tokens
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.head import Labels, Prediction, head_of
+from spacy_subword.layers.heads.lemmatizer.model import ScriptLemmatizer
 from spacy_subword.pipeline.head import Columns, HeadComponent, set_on_tokens, spread
 from spacy_subword.text.scripts import lower
-from spacy_subword.text.words import normalize
+from spacy_subword.text.words import model_spelling
 
 
 class SubwordLemmatizer(HeadComponent):
@@ -32,7 +32,7 @@ class SubwordLemmatizer(HeadComponent):
             upos = (entry[1] or "") if len(entry) == 3 else ""
             if upos not in POS_IDS:
                 raise InputError(f"{upos!r} in the lexicon entry {entry!r} is not a UPOS tag")
-            checked.append((normalize(entry[0]), upos, entry[-1]))
+            checked.append((model_spelling(entry[0]), upos, entry[-1]))
         for form, upos, lemma in checked:
             self.cfg.setdefault("lexicon", {}).setdefault(form, {})[upos] = lemma
 

@@ -4,7 +4,7 @@ import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span
 
-from spacy_subword.layers.head import Prediction
+from spacy_subword.layers.bridge.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, spread
 
 if not Span.has_extension("confidence"):

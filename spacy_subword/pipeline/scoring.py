@@ -8,12 +8,11 @@ import numpy as np
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
-from spacy_subword.layers.gold import Gold, read_column, stretches
-from spacy_subword.layers.tokens import Tokens
+from spacy_subword.layers.batch.gold import Gold, read_column, stretches
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.marks import CORPUS
 from spacy_subword.text.entities import to_spans
 
-#: Names, in `Doc.user_data`, the corpus that a reference comes from.
-CORPUS = "corpus"
 _ACCURACIES = {"upos": "pos_acc", "feats": "morph_acc", "xpos": "tag_acc", "lemma": "lemma_acc"}
 
 

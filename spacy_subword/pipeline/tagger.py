@@ -8,7 +8,7 @@ from spacy.attrs import MORPH, POS, TAG
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 
-from spacy_subword.layers.head import Prediction
+from spacy_subword.layers.bridge.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, set_on_tokens, spread
 
 #: Each layer's attribute, and its value for whitespace.

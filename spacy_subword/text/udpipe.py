@@ -23,7 +23,7 @@ _SCRIPT = re.compile(
 )
 
 
-class Run(NamedTuple):
+class CaseRun(NamedTuple):
     """The case of the lemma from `start` on. A negative `start` counts from the end."""
 
     upper: bool
@@ -34,7 +34,7 @@ class Run(NamedTuple):
 class Script:
     """How to turn a form into its lemma. `str(script)` is UDPipe's notation."""
 
-    casing: tuple[Run, ...]
+    casing: tuple[CaseRun, ...]
     #: Edits before and after the root, left to right: `-`, `→`, or `+` and a character.
     prefix: tuple[str, ...] = ()
     suffix: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Script:
         match = _SCRIPT.fullmatch(text)
         if not match:
             raise InputError(f"{text!r} is not an edit script in UDPipe's notation, such as '↓0;d¦-+v+e'")
-        casing = tuple(Run(run[0] == "↑", int(run[1:])) for run in match["casing"].split("¦"))
+        casing = tuple(CaseRun(run[0] == "↑", int(run[1:])) for run in match["casing"].split("¦"))
         prefix, suffix = (re.findall(_EDIT, match[side] or "", re.DOTALL) for side in ("prefix", "suffix"))
         return cls(casing, tuple(prefix), tuple(suffix), match["lemma"])
 
@@ -92,10 +92,10 @@ def script_name(form: str, lemma: str, *, copy: bool = True) -> str:
     return str(Script.make(form, lemma, copy=copy))
 
 
-def _casing(lemma: str) -> tuple[Run, ...]:
+def _casing(lemma: str) -> tuple[CaseRun, ...]:
     runs = groupby(range(len(lemma)), key=lambda index: lemma[index].lower() != lemma[index])
     starts = [(upper, next(indices)) for upper, indices in runs]
-    return tuple(Run(upper, at if at <= len(lemma) // 2 else at - len(lemma)) for upper, at in starts)
+    return tuple(CaseRun(upper, at if at <= len(lemma) // 2 else at - len(lemma)) for upper, at in starts)
 
 
 def _edits(source: str, target: str, copy: bool) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ _ENDS = 48
 _LITERAL = re.compile(r"[a-zA-Z][\w+.-]{1,15}://\S+|www\.\S+|[\w.+-]{1,64}@[\w-]+\.\S+|\d+([.,:]\d+)*")
 
 
-def normalize(word: str) -> str:
+def model_spelling(word: str) -> str:
     """One spelling for NFC and NFD and for either apostrophe, of bounded length."""
     if not word.isascii():
         word = straighten(unicodedata.normalize("NFC", word))

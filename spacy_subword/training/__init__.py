@@ -1,1 +1,1 @@
-"""From annotated files to a saved, packaged pipeline."""
+"""From annotated files to a saved pipeline."""

@@ -15,15 +15,13 @@ from spacy_subword.corpus.read import ReadOptions
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.predict import run_together
-from spacy_subword.pipeline.component import AUGMENTED
-from spacy_subword.pipeline.scoring import CORPUS
+from spacy_subword.marks import AUGMENTED, CORPUS, UNTRUSTED_CUTS
 from spacy_subword.training.augment import contractions_only, in_capitals
 from spacy_subword.training.corpora import Share, load
 
 #: A file with no sentence breaks is cut into Docs of this length.
 _LONGEST_DOC = 256
-#: Marks a Doc that must not teach the tokenizer.
-_VIEW = {"surface_view": True}
+_VIEW = {UNTRUSTED_CUTS: True}
 _TAGS = ["POS", "TAG", "MORPH"]
 
 

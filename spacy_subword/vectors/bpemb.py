@@ -6,7 +6,7 @@ from pathlib import Path
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
 from spacy_subword.vectors.segmenter import BPEmbSegmenter
-from spacy_subword.vectors.table import Table
+from spacy_subword.vectors.table import VectorTable
 from spacy_subword.vectors.word2vec import read_word2vec, write_word2vec
 
 #: `en.wiki.bpe.vs1000.d25.w2v.bin` belongs to `en.wiki.bpe.vs1000.model`.
@@ -41,7 +41,7 @@ def find_pair(path: Path, size: int | None = None) -> tuple[Path, Path]:
     return pairs.popitem()
 
 
-def load_bpemb(model: Path, vectors: Path) -> Table:
+def load_bpemb(model: Path, vectors: Path) -> VectorTable:
     try:
         segmenter = BPEmbSegmenter(model.read_bytes())
     except (RuntimeError, ValueError) as error:
@@ -49,10 +49,10 @@ def load_bpemb(model: Path, vectors: Path) -> Table:
     pieces, rows = read_word2vec(vectors)
     if pieces != segmenter.pieces:
         raise InputError(f"the vectors in {vectors} are not those of the pieces in {model}")
-    return Table(segmenter, rows, "bpemb")
+    return VectorTable(segmenter, rows, "bpemb")
 
 
-def save_bpemb(table: Table, folder: Path) -> tuple[Path, Path]:
+def save_bpemb(table: VectorTable, folder: Path) -> tuple[Path, Path]:
     """Write the pair into `folder`, whose other files stay, and return its paths."""
     assert isinstance(table.segmenter, BPEmbSegmenter)
     model, vectors = folder / "subwords.model", folder / "subwords.w2v.bin"

@@ -11,7 +11,7 @@ from spacy_subword.download import DownloadError, download
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
 from spacy_subword.vectors.bpemb import load_bpemb
-from spacy_subword.vectors.table import Table
+from spacy_subword.vectors.table import VectorTable
 from spacy_subword.vectors.word2vec import reading
 
 BASE_URL = "https://nlp.h-its.org/bpemb"
@@ -37,7 +37,7 @@ def published_model(lang: str, size: int) -> tuple[str, int]:
     return code, min(sizes, key=lambda available: abs(math.log(available / size)))
 
 
-def load_published(lang: str, size: int) -> Table:
+def load_published(lang: str, size: int) -> VectorTable:
     code, size = published_model(lang, size)
     base, width = (MULTI_BASE_URL, 300) if code == "multi" else (BASE_URL, 100)
     folder = Path.home() / ".cache" / "bpemb" / code

@@ -11,7 +11,7 @@ lazy from scipy import sparse
 
 from spacy_subword.vectors.ngrams import by_word, ngram_buckets
 from spacy_subword.vectors.segmenter import FastTextSegmenter
-from spacy_subword.vectors.table import Table, Vectors
+from spacy_subword.vectors.table import Vectors, VectorTable
 from spacy_subword.vectors.word2vec import Keep, read_exactly, read_until, read_word2vec, reading
 
 N_WORDS = 50_000
@@ -20,7 +20,7 @@ _MAGIC = 793712314
 _ROWS_A_READ = 8192
 
 
-def load_fasttext(path: Path, words: Counter[str], size: int | None = None) -> Table:
+def load_fasttext(path: Path, words: Counter[str], size: int | None = None) -> VectorTable:
     """Keep the corpus's words, the file's first `size` words, and `size` n-gram rows."""
     size = size or N_WORDS
     wanted = {form for word in words for form in (word, word.lower())}
@@ -35,9 +35,13 @@ def load_fasttext(path: Path, words: Counter[str], size: int | None = None) -> T
     return _table(kept, [], (0, 0, 0), vectors)
 
 
-def _table(words: list[str], buckets: list[int], ngrams: tuple[int, int, int], vectors: Vectors) -> Table:
+def _table(
+    words: list[str], buckets: list[int], ngrams: tuple[int, int, int], vectors: Vectors
+) -> VectorTable:
     fields = {"words": words, "buckets": buckets, "ngrams": ngrams, "lower": _is_lower(words)}
-    return Table(FastTextSegmenter(json.dumps(fields, ensure_ascii=False).encode()), vectors, "fasttext")
+    return VectorTable(
+        FastTextSegmenter(json.dumps(fields, ensure_ascii=False).encode()), vectors, "fasttext"
+    )
 
 
 def _is_lower(words: list[str]) -> bool:
@@ -68,7 +72,7 @@ def _read_header(file: IO[bytes], keep: Keep) -> tuple[dict[str, int], tuple[int
     return rows, (shortest, longest, n_buckets), n_words, width
 
 
-def _read_bin(file: IO[bytes], keep: Keep, corpus: Counter[str], size: int) -> Table:
+def _read_bin(file: IO[bytes], keep: Keep, corpus: Counter[str], size: int) -> VectorTable:
     rows, ngrams, n_words, width = _read_header(file, keep)
     lower = _is_lower(list(rows))
     forms = {

@@ -9,7 +9,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.vectors.bpemb import find_pair, is_bpemb, load_bpemb
 from spacy_subword.vectors.catalogue import load_published
 from spacy_subword.vectors.fasttext import load_fasttext
-from spacy_subword.vectors.table import Kind, Table
+from spacy_subword.vectors.table import Kind, VectorTable
 from spacy_subword.vectors.transformer import load_transformer
 
 _SIZES = (1_000, 3_000, 5_000, 10_000, 25_000, 50_000, 100_000)
@@ -49,7 +49,7 @@ def table_kind(source: str) -> Kind:
 
 def load_table(
     source: str, *, lang: str, words: Counter[str], n_sentences: int, size: int | None = None
-) -> Table:
+) -> VectorTable:
     """Load, and if need be download, the table for a corpus with these `words` and this many sentences.
 
     `size` picks among BPEmb's vocabulary sizes, and sets how far the other kinds are pruned.

@@ -14,7 +14,7 @@ Vectors = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class VectorTable:
     segmenter: Segmenter
     #: [segmenter.size, width]
     vectors: Vectors

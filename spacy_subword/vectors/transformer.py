@@ -14,7 +14,7 @@ lazy from tokenizers import Tokenizer
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 from spacy_subword.vectors.segmenter import TransformerSegmenter, character_counts
-from spacy_subword.vectors.table import Table, Vectors
+from spacy_subword.vectors.table import Vectors, VectorTable
 
 WIDTH = 192
 N_PIECES = 100_000
@@ -27,12 +27,12 @@ _FALLBACK = re.compile("[\0-\u017f]|<0x[0-9A-F]{2}>")
 Json = dict[str, Any]
 
 
-def load_transformer(source: str, words: Counter[str], size: int | None = None) -> Table:
+def load_transformer(source: str, words: Counter[str], size: int | None = None) -> VectorTable:
     """The table of the Hugging Face model with this name or folder, cut to `size` pieces."""
     folder = Path(source) if Path(source).is_dir() else _download(source)
     tokenizer = _read_tokenizer(source, folder)
     rows = _prune(tokenizer, words, size or _default_size(len(words)))
-    return Table(_segmenter(tokenizer), _narrow(_read_rows(source, folder, rows), WIDTH), "transformer")
+    return VectorTable(_segmenter(tokenizer), _narrow(_read_rows(source, folder, rows), WIDTH), "transformer")
 
 
 def _default_size(n_words: int) -> int:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from spacy_subword.corpus import prose, stream
+from spacy_subword.corpus.formats import prose, stream
 from spacy_subword.corpus.read import ReadOptions, read, read_texts
 from spacy_subword.errors import InputError
 

@@ -10,13 +10,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
-from spacy_subword.corpus.docbin import to_docbin
 from spacy_subword.corpus.docs import to_doc
+from spacy_subword.corpus.formats.docbin import to_docbin
 from spacy_subword.corpus.read import read
-from spacy_subword.corpus.render import ConlluRenderer, render_sentences
 from spacy_subword.corpus.reshape import space_multiwords
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
 from spacy_subword.corpus.write import WRITERS
+from spacy_subword.pipeline.tagging.render import ConlluRenderer, render_sentences
 from spacy_subword.text.entities import to_spans
 
 LETTERS = st.characters(exclude_categories=["Cc", "Cs", "Z"], exclude_characters="\ufeff")

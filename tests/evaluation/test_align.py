@@ -9,9 +9,9 @@ from udtools import udeval
 
 from spacy_subword.corpus.sentence import Multiword, Sentence
 from spacy_subword.evaluation.align import align
-from spacy_subword.evaluation.predict import Prediction
+from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.evaluation.predict import PipelineOutput
 from spacy_subword.evaluation.scores import Evaluation
-from spacy_subword.evaluation.table import Table
 
 TEXT = "abcdefghijkl"
 
@@ -48,16 +48,16 @@ def conllu(sentences):
 @given(analyses(), analyses())
 def test_scores_equal_those_of_the_conll_2018_scorer(gold, predicted):
     official = udeval.evaluate(*(udeval.load_conllu(conllu(side), "", {}) for side in (gold, predicted)))
-    table = Table.of(predicted)
-    prediction = Prediction(table, table, table.bounds[:-1])
-    scores = Evaluation(Table.of(gold), prediction, tokens=True, sentences=True).scores
+    table = FlatCorpus.of(predicted)
+    prediction = PipelineOutput(table, table, table.bounds[:-1])
+    scores = Evaluation(FlatCorpus.of(gold), prediction, tokens=True, sentences=True).scores
     names = {"token_f": "Tokens", "word_f": "Words", "sents_f": "Sentences", "upos": "UPOS"}
     assert {name: scores[name] for name in names} == {name: official[key].f1 for name, key in names.items()}
 
 
 def test_words_of_a_multiword_token_pair_up_by_form():
     gold = Sentence(["I", "do", "n't", "go"], multiwords=[Multiword(1, 3, "don't")])
-    assert align(Table.of([gold]), Table.of([Sentence(["I", "do", "n'", "t", "go"])])).tolist() == [
+    assert align(FlatCorpus.of([gold]), FlatCorpus.of([Sentence(["I", "do", "n'", "t", "go"])])).tolist() == [
         0,
         1,
         -1,

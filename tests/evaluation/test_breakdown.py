@@ -5,9 +5,9 @@ from seqeval.metrics import sequence_labeling as seqeval
 
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.evaluation.breakdown import Outcome, confusions, entity_types, outcomes, script_classes
-from spacy_subword.evaluation.predict import Prediction
+from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.evaluation.predict import PipelineOutput
 from spacy_subword.evaluation.scores import Evaluation, evaluate
-from spacy_subword.evaluation.table import Table
 
 
 def test_scripts_are_judged_by_the_decoded_lemma(flawed, gold):
@@ -42,12 +42,12 @@ def test_entity_scores_equal_those_of_seqeval(rows):
 
     def table(side):
         spans = [[(i, j + 1, label) for label, i, j in seqeval.get_entities(tags)] for tags in side]
-        return Table.of(
+        return FlatCorpus.of(
             [Sentence(["w"] * len(tags), entities=s) for tags, s in zip(side, spans, strict=True)]
         )
 
     gold, predicted = ([[pair[side] for pair in row] for row in [[("B-PER", "O")], *rows]] for side in (0, 1))
-    evaluation = Evaluation(table(gold), Prediction(table(predicted), table(predicted), None))
+    evaluation = Evaluation(table(gold), PipelineOutput(table(predicted), table(predicted), None))
     report = seqeval.classification_report(gold, predicted, output_dict=True, zero_division=0)
     expected = {label: list(row.values()) for label, row in report.items()}
     assert list(evaluation.scores.values()) == approx(expected["micro avg"][:3])

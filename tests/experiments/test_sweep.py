@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from spacy_subword.cli.app import app
 from spacy_subword.errors import InputError
 from spacy_subword.experiments import sweep as sweeps
-from spacy_subword.experiments.executor import Job, Workers, spread
 from spacy_subword.experiments.wheels import make_wheels
+from spacy_subword.workers import Job, Workers, spread
 
 TOY = "set = { schedule.steps = 6, training.eval_frequency = 6, encoder.hidden_width = 8 }"
 STUDY = f"""

@@ -10,19 +10,19 @@ from spacy.tokens import Doc
 from thinc.api import Adam, concatenate
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers import cache
-from spacy_subword.layers.bridge import FORMAT, bridge_of
-from spacy_subword.layers.characters import build_characters
-from spacy_subword.layers.gold import Corpus, Gold
-from spacy_subword.layers.head import log_likelihood
-from spacy_subword.layers.meta_lstm import build_meta_lstm
-from spacy_subword.layers.piece_lstm import build_piece_lstm
-from spacy_subword.layers.pieces import build_pieces
-from spacy_subword.layers.recurrent import build_recurrent
-from spacy_subword.layers.shape import build_shape
-from spacy_subword.layers.side_losses import Neighbours
-from spacy_subword.layers.tokens import Tokens
-from spacy_subword.layers.words import build_words
+from spacy_subword.layers.batch.gold import FitData, Gold
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.head import log_likelihood
+from spacy_subword.layers.bridge.shim import FORMAT, bridge_of
+from spacy_subword.layers.encoders import cache
+from spacy_subword.layers.encoders.characters import build_characters
+from spacy_subword.layers.encoders.meta_lstm import build_meta_lstm
+from spacy_subword.layers.encoders.piece_lstm import build_piece_lstm
+from spacy_subword.layers.encoders.pieces import build_pieces
+from spacy_subword.layers.encoders.recurrent import build_recurrent
+from spacy_subword.layers.encoders.shape import build_shape
+from spacy_subword.layers.encoders.words import build_words
+from spacy_subword.layers.heads.side_losses import Neighbours
 
 LAYERS = {
     "characters": build_characters,
@@ -105,7 +105,7 @@ def test_neighbours_are_those_in_the_same_doc_that_have_a_tag():
     docs = [Doc(vocab, list("abc"), pos=["DET", "NOUN", ""]), Doc(vocab, ["d"], pos=["NOUN"])]
     tokens, part = Tokens(docs), Neighbours(2)
     gold = Gold(tokens, docs)
-    part.fit(Corpus(tokens, "xx", gold, width=5))
+    part.fit(FitData(tokens, "xx", gold, width=5))
     part.build()
     vectors = torch.randn(4, 5, requires_grad=True)
     part(vectors, tokens, gold).backward()

@@ -10,8 +10,8 @@ from spacy.training import Example
 from thinc.api import Adam
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.bridge import bridge_of
-from spacy_subword.layers.head import head_of
+from spacy_subword.layers.bridge.head import head_of
+from spacy_subword.layers.bridge.shim import bridge_of
 
 HEADS = ["subword_tagger", "subword_lemmatizer", "subword_ner"]
 LISTENING = {"model": {"tok2vec": {"@architectures": "spacy_subword.Listener.v1"}}}

@@ -14,9 +14,9 @@ from spacy.tokens import Doc
 
 from spacy_subword.corpus.read import read
 from spacy_subword.errors import InputError
-from spacy_subword.layers import entries
-from spacy_subword.layers.head import head_of
-from spacy_subword.layers.ner import best_legal_path, legal_transitions
+from spacy_subword.layers.bridge.head import head_of
+from spacy_subword.layers.heads.lemmatizer import entries
+from spacy_subword.layers.heads.ner import best_legal_path, legal_transitions
 
 TEXT = "Nora Ellison left Glasgow in March. She had worked there for nine years."
 

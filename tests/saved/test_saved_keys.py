@@ -8,7 +8,7 @@ import spacy
 import srsly
 from safetensors.torch import load
 
-from spacy_subword.layers.bridge import bridges
+from spacy_subword.layers.bridge.shim import bridges
 from spacy_subword.training.preset import preset_names
 
 KEYS = json.loads(Path(__file__).with_name("keys.json").read_text("utf-8"))

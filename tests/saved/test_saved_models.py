@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_subword.layers.bridge import FORMAT
+from spacy_subword.layers.bridge.shim import FORMAT
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

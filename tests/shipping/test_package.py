@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from spacy_subword.cli.app import app
 from spacy_subword.errors import InputError
-from spacy_subword.training import package as packaging
-from spacy_subword.training.package import Release, package, package_name
+from spacy_subword.shipping import package as packaging
+from spacy_subword.shipping.package import Release, package, package_name
 from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
 from spacy_subword.vectors.segmenter import learn_segmenter

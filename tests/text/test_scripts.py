@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_subword.text.scripts import Casing, Edit, apply_script, lower, make_script
-from spacy_subword.text.words import is_literal, normalize, shape
+from spacy_subword.text.words import is_literal, model_spelling, shape
 
 WORDS = st.text(min_size=1, max_size=12) | st.text("aAbıIİißẞΣσςǅǆ’'", min_size=1, max_size=8)
 
@@ -53,8 +53,8 @@ def test_shape(word, expected):
 
 
 def test_normalize():
-    assert normalize("cafe\u0301’s") == "café's"
-    assert len(normalize("ha" * 5000)) < 100
+    assert model_spelling("cafe\u0301’s") == "café's"
+    assert len(model_spelling("ha" * 5000)) < 100
 
 
 def test_literals():

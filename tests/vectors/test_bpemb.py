@@ -9,7 +9,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.vectors.bpemb import find_pair, load_bpemb, save_bpemb
 from spacy_subword.vectors.find import load_table
 from spacy_subword.vectors.segmenter import BPEmbSegmenter, learn_segmenter
-from spacy_subword.vectors.table import Table
+from spacy_subword.vectors.table import VectorTable
 
 
 def load(path):
@@ -44,7 +44,7 @@ def test_the_published_binary_and_text_files_give_the_same_vectors(shared):
 def saved(folder, words):
     segmenter = learn_segmenter(words, 20)
     vectors = np.random.default_rng(0).random((segmenter.size, 3), np.float32)
-    return vectors, *save_bpemb(Table(segmenter, vectors, "bpemb"), folder)
+    return vectors, *save_bpemb(VectorTable(segmenter, vectors, "bpemb"), folder)
 
 
 def test_either_file_or_their_folder_finds_the_pair(tmp_path):

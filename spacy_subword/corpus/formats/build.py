@@ -1,0 +1,161 @@
+"""Columns of strings to checked sentences: what `_` means in each layer, and which labels are legal."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.labels import UPOS, is_features, sort_bundle, sort_features
+from spacy_subword.corpus.sentence import Column, Entity, Sentence
+from spacy_subword.text.entities import is_tag, to_spans
+
+#: The cells of each column, by role.
+Cells = Mapping[str, Sequence[str]]
+
+BLANK = frozenset({"_", ""})
+#: What no cell of a corpus can hold.
+UNWRITABLE = re.compile("[\t\r\n\0\ud800-\udfff]")
+_TEXT_ROLES = frozenset({"word", "lemma"})
+
+
+class _Checked(dict[str, Any]):
+    """Converts each distinct label once."""
+
+    def __init__(self, convert: Callable[[str], str | None]) -> None:
+        self.convert = convert
+
+    def __missing__(self, label: str) -> str | None:
+        if UNWRITABLE.search(label):
+            raise ValueError(f"the label {label[:40]!r} holds a tab, a line break or a broken character")
+        self[label] = self.convert(label)
+        return self[label]
+
+
+class Builder:
+    """Makes the sentences of one file.
+
+    Whether `_` is a value or a gap depends on the rest of the file, so the builder starts from a sample of
+    it. `underscore_tags` makes `_` an XPOS like any other, as it is where a file gives one tag a word.
+    """
+
+    def __init__(self, stream: Stream, sample: Cells, *, underscore_tags: bool = False) -> None:
+        self._stream = stream
+        found = {role: set(cells) - BLANK for role, cells in sample.items()}
+        self._filled = {role for role, labels in found.items() if labels}
+        features = found.get("feats", set())
+        #: Whether the FEATS column holds UniMorph bundles.
+        self.bundles = 2 * sum("=" in label for label in features) < len(features)
+        if self.bundles:
+            instead = ", in place of the XPOS column" if "xpos" in self._filled else ""
+            stream.say(f"the features are not UD's, so they are read as XPOS tags{instead}")
+        self._underscore_tags = underscore_tags and "xpos" in self._filled
+
+        names = stream.options.labels
+        self._names = {str(i): name.strip() for i, name in enumerate(names.split(","))} if names else {}
+        tags = {self._names.get(tag, tag) for tag in found.get("ner", ())}
+        self._writes_outside = "O" in tags
+        self._bare_labels = self._writes_outside and not any(map(is_tag, tags - {"O"}))
+        self._checked = {
+            "upos": _Checked(self._upos),
+            "xpos": _Checked(self._xpos),
+            "feats": _Checked((lambda bundle: sort_bundle(bundle) or None) if self.bundles else self._feats),
+            "ner": _Checked(self._tag),
+        }
+
+    def __call__(self, lines: Sequence[int], cells: Cells) -> Sentence:
+        """`lines` has the line number of each word."""
+        words = list(cells["word"])
+        if not all(map(str.strip, words)):
+            raise self._stream.error(lines[[word.strip() for word in words].index("")], "the word is empty")
+        for role in _TEXT_ROLES.intersection(cells):
+            if not (text := "".join(cells[role])).isprintable() and UNWRITABLE.search(text):
+                line = next(n for n, cell in zip(lines, cells[role], strict=True) if UNWRITABLE.search(cell))
+                raise self._stream.error(line, f"the {role} holds a tab, a line break or a broken character")
+        sentence = Sentence(words)
+        if self._has("lemma", cells):
+            sentence.lemmas = self._lemmas(words, cells["lemma"])
+        if self._has("upos", cells):
+            sentence.upos = self._column("upos", lines, cells)
+        if self.bundles and "feats" in cells:
+            sentence.xpos = self._column("feats", lines, cells)
+        else:
+            if self._has("xpos", cells):
+                sentence.xpos = self._column("xpos", lines, cells)
+            if self._has("feats", cells):
+                sentence.feats = self._features(lines, cells, sentence.upos)
+        if self._has("ner", cells):
+            sentence.entities = self._entities(lines, cells["ner"])
+        return sentence
+
+    def _has(self, role: str, cells: Cells) -> bool:
+        """Whether this sentence has the column, and the file so far has anything in it."""
+        if role not in self._filled and not BLANK.issuperset(cells.get(role, ())):
+            self._filled.add(role)
+        return role in cells and role in self._filled
+
+    def _convert(self, role: str, lines: Sequence[int], labels: Sequence[str]) -> list[Any]:
+        checked = self._checked[role]
+        try:
+            return list(map(checked.__getitem__, labels))
+        except ValueError as error:
+            line = next(line for line, label in zip(lines, labels, strict=True) if label not in checked)
+            raise self._stream.error(line, str(error)) from None
+
+    def _column(self, role: str, lines: Sequence[int], cells: Cells) -> Column | None:
+        return _unless_empty(self._convert(role, lines, cells[role]))
+
+    def _lemmas(self, words: list[str], lemmas: Sequence[str]) -> Column | None:
+        if BLANK.isdisjoint(lemmas):
+            return list(lemmas)
+        literal = self._stream.options.underscore_lemmas
+        pairs = zip(words, lemmas, strict=True)
+        return _unless_empty([(b or None) if b != "_" or a == "_" or literal else None for a, b in pairs])
+
+    def _features(self, lines: Sequence[int], cells: Cells, upos: Column | None) -> Column | None:
+        """`_` is no features, except on a word that was left without a UPOS too."""
+        features = self._convert("feats", lines, cells["feats"])
+        if "upos" in self._filled and (upos is None or None in upos):
+            tags = upos or [None] * len(features)
+            features = [own or (tag and "") for own, tag in zip(features, tags, strict=True)]
+        return _unless_empty(features)
+
+    def _entities(self, lines: Sequence[int], tags: Sequence[str]) -> list[Entity] | None:
+        """Blanks are `O` in a file that never writes it."""
+        if self._writes_outside and BLANK.issuperset(tags):
+            self._stream.say_once(lines[0], "a sentence has no entity tags, so its entities count as unknown")
+            return None
+        return list(map(Entity._make, to_spans(self._convert("ner", lines, tags))))
+
+    def _upos(self, label: str) -> str | None:
+        if label not in UPOS and label not in BLANK:
+            raise ValueError(f"{label!r} is not a UPOS tag; other tag sets go in XPOS (xpos in --columns)")
+        return None if label in BLANK else label
+
+    def _xpos(self, label: str) -> str | None:
+        return None if label == "_" and not self._underscore_tags else label or None
+
+    def _feats(self, label: str) -> str:
+        if label not in BLANK and not is_features(label):
+            raise ValueError(f"{label!r} is not a set of features such as Case=Nom|Number=Sing")
+        return sort_features(label)
+
+    def _tag(self, label: str) -> str:
+        tag = self._names.get(label, label)
+        if is_tag(tag):
+            return tag
+        if tag == "_" or not (tag or self._writes_outside):
+            return "O"
+        if tag.lstrip("-").isdigit():
+            if self._names:
+                raise ValueError(f"--labels names the tags 0 to {len(self._names) - 1}, but not {tag}")
+            raise ValueError(
+                f"the entity tag {tag} is a number; name the tags in order, as in --labels O,B-PER,I-PER"
+            )
+        if self._bare_labels and len(tag) > 1 and tag[1] not in "-_" and tag.isidentifier():
+            return f"I-{tag}"
+        fault = f"{tag!r} is not an entity tag" if tag else "the entity tag is missing"
+        raise ValueError(f"{fault}; a tag is O, or a label after B-, I-, E-, S-, L- or U-")
+
+
+def _unless_empty(column: Column) -> Column | None:
+    return None if column.count(None) == len(column) else column

@@ -1,0 +1,56 @@
+"""A file's format, from its name and its first lines."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from spacy_subword.corpus.formats.conllu import HEADER
+from spacy_subword.corpus.formats.rows import delimiter
+from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.formats.table import is_header
+from spacy_subword.text.entities import is_tag
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".conllu", ".conllup", ".cupt"), "conllu"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    ".csv": "csv",
+}
+_COLUMN_SUFFIXES = (".tsv", ".tab", ".conll", ".iob", ".iob2", ".bio", ".bmes")
+_CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){9}\s*$")
+_JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\["[^\n]*",\s*\{)')
+
+
+def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
+    """With `prefer_prose`, a `.txt` file is prose, and so is any other that shows no sign of columns."""
+    if stream.options.format:
+        return stream.options.format
+    if stream.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[stream.suffix]
+    if prefer_prose and stream.suffix == ".txt" and not stream.options.columns:
+        return "text"
+    lines = list(islice(filter(str.strip, stream.head), 500))
+    rows = [line.strip() for line in lines if not line.startswith("#")]
+    if lines and (HEADER.match(lines[0]) or (rows and _CONLLU_ROW.match(rows[0]))):
+        return "conllu"
+    if lines and _JSON.match(lines[0]):
+        return "jsonl"
+    tabular = stream.options.columns or stream.suffix in _COLUMN_SUFFIXES
+    if prefer_prose and not tabular and len(rows) < 3:  # too few to tell a tag from `U-Bahn`
+        return "text"
+    mark = delimiter(stream)
+
+    def most(count: int) -> bool:
+        return 2 * count > len(rows)
+
+    if mark != "\t" and (
+        any(is_header(line.split(mark)) for line in lines[:10])
+        or most(sum(mark in row and "\t" not in row and is_tag(row.rpartition(mark)[2]) for row in rows))
+    ):
+        return "csv"
+    if tabular:
+        return "columns"
+    if most(sum("\t" in row or (" " in row and is_tag(row.rpartition(" ")[2])) for row in rows)):
+        return "columns"
+    width, count = max(Counter(len(row.split()) for row in rows).items(), key=lambda x: x[1], default=(1, 0))
+    regular = width <= 10 and count >= 0.8 * len(rows) and (width == 1 or count > 2)
+    return "columns" if regular and not prefer_prose else "text"

@@ -1,0 +1,163 @@
+"""Which column holds what: from the user's word, from a header, or from the cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from spacy_subword.corpus.formats.build import BLANK
+from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.labels import UPOS, is_features
+from spacy_subword.text.entities import is_tag
+
+#: The column of each role.
+Roles = dict[str, int]
+
+#: Headings and JSON keys, without case, punctuation or a plural s. A `tag` can be of any kind.
+_NAMES = {
+    "word": "word token form wordform tokentext orth",
+    "lemma": "lemma lemmata",
+    "upos": "upos upostag upo",
+    "xpos": "xpos xpostag xpo",
+    "feats": "feat feature morph morphology ufeat",
+    "ner": "ner nertag nerlabel ne netag entity entitie entitytag ent iob iob2 bio iobtag biotag namedentity",
+    "id": "id idx index tokenid wordid",
+    "sentence": "sentence sent sentenceid sentid sentenceno sentencenumber sentenceidx sentenceindex",
+    "misc": "misc",
+    "tag": "tag label pos po postag partofspeech",
+    "text": "text",
+    "_": "head deprel dep chunk chunktag space",
+}
+_ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+_PHRASES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"})
+_PHRASES |= {"NC", "VC", "PC"}  # in CoNLL-2003's German part
+
+
+def named_role(name: str) -> str | None:
+    """The role that a heading stands for: also `tag`, `text`, or `_` for a column known to be of no use."""
+    return _ROLE_OF.get(re.sub(r"[\W_]", "", name.lower().removeprefix("conll:")).removesuffix("s"))
+
+
+def choose_roles(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
+    """Give roles to a sample's columns, and report them. `names` is the header, if there is one."""
+    roles = _given(stream, line, len(columns), names) or _guessed(stream, line, columns, names)
+    shown = {i: repr(names[i]) if names else str(i + 1) for i in range(len(columns))}
+    taken = ", ".join(f"{role} from {shown.pop(i)}" for role, i in sorted(roles.items(), key=lambda x: x[1]))
+    left = [name for i, name in shown.items() if not BLANK.issuperset(columns[i])]
+    stream.say(f"columns taken: {taken}" + (f"; left out: {', '.join(left)}" if left else ""))
+    return roles
+
+
+def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles:
+    given = stream.options.column_list
+    if given and given[0][1]:
+        known = [name.casefold() for name in names]
+        for _, name in given:
+            if name.casefold() not in known:
+                raise stream.error(line, f"--columns asks for {name!r}, but the file has {list(names)}")
+        roles = {role: known.index(name.casefold()) for role, name in given if role != "_"}
+        if len(set(roles.values())) < len(roles):
+            raise stream.error(line, "--columns gives one column two roles")
+        return roles
+    if given and len(given) != width:
+        raise stream.error(line, f"--columns lists {len(given)} columns, but the file has {width}")
+    return {role: i for i, (role, _) in enumerate(given) if role != "_"}
+
+
+def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
+    named = [named_role(name) for name in names] or [None] * len(columns)
+    kinds = [
+        kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
+    ]
+    if not names and "other" in kinds[1:]:
+        named[0] = _numbering(columns[0])
+    free = [i for i, role in enumerate(named) if role is None]
+    worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]
+    if not worded and "sentence" in named and len(set(columns[named.index("sentence")])) > 1 and not free:
+        worded = [named.index("sentence")]  # it lists the words, and is no sentence number
+    word = next(iter(worded or [i for i in free if kinds[i] == "other"] or free), None)
+    if word is None:
+        raise stream.error(line, "no column holds the words; name it with --columns")
+
+    found: dict[str, list[int]] = {"word": [word]}
+    for i, role in enumerate(named):
+        if i != word and role not in (None, "word", "text", "tag", "_"):
+            found.setdefault(str(role), []).append(i)
+    settled = set(found) - {"ner"}
+    for i, role in enumerate(named):
+        if i == word or not (role == "tag" or (role is None and (not names or kinds[i] in ("ner", "upos")))):
+            continue
+        guess = str(kinds[i])
+        if guess == "number" and ("ner" in kinds or (not names and i < len(named) - 1)):
+            continue
+        if guess == "number":
+            guess = "_" if names and "pos" in names[i].lower() else "ner"
+        elif guess == "other":
+            # Corpora put notes, such as the annotator's name, after the entity column.
+            notes = not names and "ner" in kinds[word + 1 : i]
+            guess = "lemma" if _resembles(columns[i], columns[word]) else "_" if notes else "xpos"
+        if guess not in settled and guess not in ("_", "chunk"):
+            found.setdefault(guess, []).append(i)
+
+    if entities := found.get("ner"):
+        found["ner"] = [next((i for i in entities if set(columns[i]) - BLANK - {"O"}), entities[0])]
+    roles = {role: own[0] for role, own in found.items()}
+    for role, own in found.items():
+        if other := next((i for i in own if columns[i] != columns[own[0]]), None):
+            readings = (_as_option(roles | {role: i}, len(columns)) for i in (own[0], other))
+            raise stream.error(
+                line,
+                f"columns {own[0] + 1} ({columns[own[0]][0]!r}) and {other + 1} ({columns[other][0]!r}) "
+                f"could each be the {role}; choose with {' or '.join(readings)}",
+            )
+    return roles
+
+
+def _as_option(roles: Roles, width: int) -> str:
+    at = {i: role for role, i in roles.items()}
+    return "--columns " + ",".join(at.get(i, "_") for i in range(width))
+
+
+def kind(cells: Sequence[str]) -> str:
+    """What a column holds: `ner`, `chunk`, `upos`, `feats`, `number`, `other`, or `_` for nothing.
+
+    A column of tags with a few bad ones is still that kind, so that the bad ones get their message.
+    """
+    counts = Counter(cells)
+    for blank in BLANK:
+        del counts[blank]
+
+    def mostly(test: Callable[[str], bool]) -> bool:
+        return 2 * sum(n for label, n in counts.items() if test(label)) >= counts.total()
+
+    if counts.keys() <= {"-"}:
+        return "_"
+    if mostly(is_tag) or counts["O"] == max(counts.values()) > 1:
+        labels = {label[2:] for label in counts if label != "O"}
+        return "chunk" if 2 * len(labels & _PHRASES) > len(labels) else "ner"
+    if counts.keys() <= UPOS:
+        return "upos"
+    if mostly(is_features) or (mostly(lambda label: label.isupper()) and _bundled(counts)):
+        return "feats"
+    return "number" if all(label.lstrip("-").isdigit() for label in counts) else "other"
+
+
+def _bundled(labels: Counter[str]) -> bool:
+    return 3 * sum(";" in label.strip(";") for label in labels) >= len(labels)
+
+
+def _numbering(cells: Sequence[str]) -> str | None:
+    """`id` if the cells count the words of each sentence, `sentence` if they count the sentences."""
+    numbers = [int(cell) if cell.isdecimal() and len(cell) < 10 else -2 for cell in cells]
+    pairs = list(pairwise(numbers))
+    if all(0 <= a <= b for a, b in pairs) and any(numbers[0] != a == b for a, b in pairs):
+        return "sentence"
+    steps = 1 + sum(b in (numbers[0], a + 1) for a, b in pairs)
+    return "id" if numbers[0] in (0, 1) and steps >= 0.75 * len(cells) else None
+
+
+def _resembles(lemmas: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether most cells begin or end as their word does. Punctuation is often its own tag, so is no clue."""
+    pairs = [(a.lower(), b.lower()) for a, b in zip(lemmas, words, strict=True) if a not in BLANK]
+    alike = [a[:2] == b[:2] or a[-3:] == b[-3:] for a, b in pairs if b[:1].isalpha()]
+    return 2 * sum(alike) >= len(alike) > 0

@@ -1,0 +1,1 @@
+"""The other lemmatizers of Toporkov and Agerri, for comparison."""

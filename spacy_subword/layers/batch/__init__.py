@@ -1,0 +1,1 @@
+"""Docs and their gold labels as arrays."""

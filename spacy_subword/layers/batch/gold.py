@@ -1,0 +1,103 @@
+"""What layers learn from: the annotation of a batch, and the corpus as a whole."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from spacy.tokens import Doc
+
+from spacy_subword.corpus.sentence import Column
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.text.entities import to_spans, to_tags
+
+#: The token attribute that holds each layer. The layer "entity" is BIOUL tags.
+ATTRIBUTES = {"upos": "POS", "feats": "MORPH", "xpos": "TAG", "lemma": "LEMMA"}
+
+
+class Gold:
+    """The references' annotation, one value for each of `tokens`: `None` where there is none.
+
+    A token that is not exactly one token of the reference has none.
+    """
+
+    def __init__(self, tokens: Tokens, references: Sequence[Doc]) -> None:
+        self.reference = Tokens(references)
+        same = np.array_equal(tokens.orths, self.reference.orths)
+        self._partners = None if same else _partners(tokens, self.reference)
+        self._columns: dict[str, Column] = {}
+
+    def __getitem__(self, layer: str) -> Column:
+        if layer not in self._columns:
+            column = read_column(self.reference, layer)
+            if self._partners is not None:
+                column = [column[i] if i >= 0 else None for i in self._partners]
+            self._columns[layer] = column
+        return self._columns[layer]
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """As `Tokens.starts`."""
+        starts = self.reference.starts
+        return starts if self._partners is None else np.append(starts, 0)[self._partners]
+
+
+@dataclass
+class FitData:
+    """The training data, as layers get it once, to fit their vocabularies and labels."""
+
+    tokens: Tokens
+    lang: str
+    #: For heads: the annotation, and the width of the vectors that they will be given.
+    annotation: Gold | None = None
+    width: int = 0
+
+    @property
+    def gold(self) -> Gold:
+        assert self.annotation is not None
+        return self.annotation
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(self.tokens.words)
+
+    @property
+    def n_sentences(self) -> int:
+        return int((self.tokens.starts == 1).sum())
+
+
+def read_column(tokens: Tokens, layer: str) -> Column:
+    """The values that the Docs have now. A word that has no features has "" for them."""
+    if layer == "entity":
+        return _entity_tags(tokens)
+    keys = tokens.read([ATTRIBUTES[layer]])[tokens.kept, 0].tolist()
+    distinct = list(set(keys) - {0})
+    names = dict(zip(distinct, tokens.text(distinct), strict=True))
+    if layer == "feats":
+        names = {key: "" if name == "_" else name for key, name in names.items()}
+    return list(map(names.get, keys))
+
+
+def _entity_tags(tokens: Tokens) -> Column:
+    iob, labels = tokens.entities[tokens.kept].T.tolist()
+    pairs = zip(iob, tokens.text(labels), strict=True)
+    tags = [f"{'B' if prefix == 3 else 'I'}-{label}" if label else "O" for prefix, label in pairs]
+    tags = to_tags(to_spans(tags), len(tags), "bioul")
+    return [tag if prefix else None for tag, prefix in zip(tags, iob, strict=True)]
+
+
+def stretches(tokens: Tokens) -> list[tuple[int, int, int]]:
+    """Each token's Doc, and its start and end in that Doc's text without whitespace."""
+    found, forms = [], iter(tokens.forms)
+    for n, length in enumerate(tokens.lengths.tolist()):
+        end = 0
+        for _ in range(length):
+            start, end = end, end + len("".join(next(forms).split()))
+            found.append((n, start, end))
+    return found
+
+
+def _partners(tokens: Tokens, reference: Tokens) -> list[int]:
+    places = {stretch: i for i, stretch in enumerate(stretches(reference))}
+    return [places.get(stretch, -1) for stretch in stretches(tokens)]

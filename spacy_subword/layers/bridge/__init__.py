@@ -1,0 +1,1 @@
+"""From torch modules to thinc models."""

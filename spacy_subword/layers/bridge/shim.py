@@ -1,0 +1,148 @@
+"""The one bridge from torch to thinc: fitting, modes, precision, updates and saving."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+import srsly
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
+
+from spacy_subword.errors import InputError
+from spacy_subword.layers.batch.gold import FitData
+from spacy_subword.layers.bridge.optimizer import TorchOptimizer
+from spacy_subword.layers.nn.part import CPU, Part, parts
+
+#: Raise this when saved data or weights change meaning, and migrate the older format in `from_bytes`.
+FORMAT = 1
+#: With fewer tokens, converting the weights costs more than bfloat16 saves.
+_MIN_TOKENS_FOR_BFLOAT16 = 256
+
+# A forked child hangs in OpenMP if its parent has run torch on several threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class Bridge(Shim):
+    """Holds one tree of parts. It rests in eval mode, so that threads can share it."""
+
+    def __init__(self, module: Part) -> None:
+        super().__init__(module.eval())
+        self.module = module
+        self.is_built = False
+        #: The language of the next `fit`, and whether that adds to what is there.
+        self.lang, self.keep_learnt = "xx", False
+
+    def fit(self, corpus: FitData) -> None:
+        keep, self.keep_learnt = self.keep_learnt and self.is_built, False
+        learnt = self.module.state_dict() if keep else {}
+        for _, part in parts(self.module):
+            if not keep:
+                part.data = {}
+            pretrained = part.fit(corpus)
+            part.build()
+            if pretrained:
+                part.load_state_dict(pretrained, strict=False, assign=True)
+        for name, weight in self.module.state_dict().items():
+            if name in learnt:
+                weight[tuple(map(slice, learnt[name].shape))] = learnt[name]
+        self._place(get_torch_default_device())
+
+    @contextmanager
+    def running(self, n_tokens: int, drop: float | None) -> Iterator[None]:
+        """The modes for a forward pass: an update at this dropout rate, or for `None` a prediction."""
+        if not self.is_built:
+            raise ValueError("this spacy-subword model is not trained: call nlp.initialize(), or load one")
+        device = self.module.device
+        low = n_tokens >= _MIN_TOKENS_FOR_BFLOAT16 and uses_bfloat16(device.type)
+        with torch.autocast(device.type, torch.bfloat16) if low else nullcontext():
+            if drop is None:
+                with torch.inference_mode():
+                    yield
+                return
+            for part in self._parts:
+                part.drop = drop
+            self.module.train()
+            try:
+                with torch.enable_grad():
+                    yield
+            finally:
+                self.module.eval()
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if self._optimizer is None:
+            self._optimizer = TorchOptimizer(self.module)
+        self._optimizer.step(optimizer)
+        for part in self._parts:
+            part.forget()
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self._place(torch.device("cpu") if device_type == "cpu" else torch.device("cuda", device_id))
+
+    def to_bytes(self) -> bytes:
+        saved: dict[str, Any] = {"format": FORMAT, "data": None}
+        if self.is_built:
+            saved["data"] = {name: part.data for name, part in parts(self.module)}
+            saved["weights"] = save({k: v.cpu().contiguous() for k, v in self.module.state_dict().items()})
+        return srsly.msgpack_dumps(saved)
+
+    def from_bytes(self, data: bytes) -> Bridge:
+        with readable("the model"):
+            saved = srsly.msgpack_loads(data)
+            if saved["format"] > FORMAT:
+                raise InputError("the model was saved by a later spacy-subword: upgrade the package")
+            if saved["data"] is not None:
+                with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random state alone
+                    for name, part in parts(self.module):
+                        part.data = saved["data"][name]
+                        part.build()
+                self.module.load_state_dict(load(saved["weights"]), assign=True)
+                self._place(get_torch_default_device())
+        return self
+
+    def _place(self, device: torch.device) -> None:
+        self.module.to(device).eval()
+        self._parts = [part for _, part in parts(self.module)]
+        for part in self._parts:
+            part.device = CPU if device == CPU else device
+            part.forget()
+        self._optimizer, self.is_built = None, True
+
+
+def bridges(model: Model) -> list[Bridge]:
+    return [shim for node in model.walk() for shim in node.shims if isinstance(shim, Bridge)]
+
+
+def bridge_of(model: Model) -> Bridge:
+    if not model.shims or not isinstance(model.shims[0], Bridge):
+        raise InputError(f"expected a spacy_subword architecture here, not {model.name}")
+    return model.shims[0]
+
+
+def uses_bfloat16(device_type: str) -> bool:
+    return os.environ.get("SPACY_SUBWORD_PRECISION") != "float32" and _has_bfloat16(device_type)
+
+
+@cache
+def _has_bfloat16(device_type: str) -> bool:
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+@contextmanager
+def readable(source: str) -> Iterator[None]:
+    """Turn whatever a damaged or foreign file raises into one clear error."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, IndexError, RuntimeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f"{source} is cut short, damaged, or not what its config describes ({cause})"
+        ) from error

@@ -1,0 +1,1 @@
+"""Layers that give each word a vector, one a file."""

@@ -1,0 +1,244 @@
+"""The edit-script lemmatizer, with the training lexicon as a feature."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from unicodedata import normalize
+
+import numpy as np
+import spacy
+import torch
+from torch import Tensor, nn
+
+from spacy_subword.layers.batch.gold import FitData, Gold
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.head import (
+    IMPOSSIBLE,
+    Head,
+    HeadModel,
+    Hidden,
+    Labels,
+    UnknownLabelError,
+    as_head_model,
+    log_likelihood,
+)
+from spacy_subword.layers.bridge.tok2vec import Tok2Vec
+from spacy_subword.layers.heads.lemmatizer.cuts import Cuts
+from spacy_subword.layers.heads.lemmatizer.edits import Edits
+from spacy_subword.layers.heads.lemmatizer.entries import Entries, Records
+from spacy_subword.layers.heads.lemmatizer.evidence import N_FEATURES, Evidence, find_evidence
+from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, is_capitalized, key
+from spacy_subword.layers.nn.linear import Linear, linear
+from spacy_subword.layers.nn.part import array, numbered
+from spacy_subword.text.morphology import morphology_label
+from spacy_subword.text.scripts import (
+    IDENTITY,
+    Casing,
+    Edit,
+    casings,
+    lower,
+    make_script,
+    shortest_edit,
+    upper,
+)
+
+#: How many pairs of form and lemma keep their scripts, when predicting and when training.
+_MOST_TARGETS = 65_536, 500_000
+_TOKENS_A_PASS = 1024
+#: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
+_N_CLASSES = 24
+#: How often training hides all that the lexicon knows of a form, to learn what to do with new ones.
+_HIDE_FORM = 0.3
+#: What being on the user's list of valid lemmas adds to a candidate's log-odds.
+_VALID_BONUS = 4.0
+#: For each count of `Evidence.casings`, the starting weight of each casing. A corpus of few forms is too
+#: small to teach that a lemma keeps the case that it had in training. Larger ones start from zero.
+_CASING_PRIOR = [[3.0, 0, 0, 0], [0, 1.5, 1.5, 0], [1.5, 0, 0, 0], [0, 0.75, 0.75, 0]]
+_FEW_FORMS = 2000
+
+
+class ScriptLemmatizer(Head):
+    def __init__(self, hidden_width: int, lexicon: bool, smoothing: float, check_cuts: bool) -> None:
+        super().__init__()
+        self.hidden, self.uses_lexicon, self.smoothing = Hidden(hidden_width), lexicon, smoothing
+        self.checks_cuts = check_cuts and lexicon
+
+    def fit(self, corpus: FitData) -> None:
+        gold = corpus.gold
+        rows = zip(corpus.tokens.forms, gold["lemma"], gold["upos"], gold["xpos"], strict=True)
+        seen = [
+            (_nfc(form), _nfc(lemma), morphology_label(upos or "", "", xpos or "", "upos"), count)
+            for (form, lemma, upos, xpos), count in Counter(rows).items()
+            if lemma
+        ]
+        self.extend("edits", [IDENTITY, *(make_script(form, lemma)[0] for form, lemma, _, _ in seen)])
+        self.extend("alphabet", sorted(set(key("".join(form for form, *_ in seen)))))
+        self.extend("classes", ["", *(name for name, _ in Counter(row[2] for row in seen).most_common())])
+        edits, classes = Edits(Edit(*edit) for edit in self.data["edits"]), numbered(self.data["classes"])
+        pairs, lemmas = self.data.setdefault("pairs", {}), self.data.setdefault("lemmas", {})
+        for form, lemma, name, count in sorted(seen, key=lambda row: -row[3]) if self.uses_lexicon else ():
+            entry = pairs.setdefault(key(form), {}).setdefault(key(lemma), [0, 0])
+            entry[:2] = entry[0] + count, entry[1] + count * is_capitalized(lemma)
+            entry[2:] = dict.fromkeys([*entry[2:], *_right_scripts(edits, form, lemma)[0]])
+            lemmas.setdefault(key(lemma), classes[name] if classes[name] < _N_CLASSES else 0)
+
+    def build(self) -> None:
+        self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
+        self._targets: dict[tuple[str, str], tuple[list[int], list[int], tuple[int, bool]]] = {}
+        self._build_lexicon()
+        self.edit = Linear(self.hidden.width, len(self.edits))
+        self.gate = Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
+        is_tiny = len(self.data["pairs"]) < _FEW_FORMS
+        self.casing_evidence = nn.Parameter(torch.tensor(_CASING_PRIOR) * is_tiny)
+
+    def add_valid_lemmas(self, lemmas: Iterable[str]) -> None:
+        self.extend("valid", map(_nfc, lemmas))
+        self._build_lexicon()
+
+    def _build_lexicon(self) -> None:
+        lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
+        lexicon.add_valid(self.data.get("valid", ()))
+        self.entries = Entries(lexicon, self.data["alphabet"])
+        self.cuts = Cuts(lexicon) if self.checks_cuts else None
+
+    @property
+    def labels(self) -> list[str]:
+        return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
+
+    def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
+        targets = list(map(self._target, tokens.forms, gold["lemma"], strict=True))
+        for form, (edits, cases, _) in zip(tokens.forms, targets, strict=True):
+            if cases and not edits and form != upper(form):  # copies in capitals are not worth new edits
+                raise UnknownLabelError
+        right_edits = _table([target[0] for target in targets], len(self.edits))
+        right_casings = _table([target[1] for target in targets], len(Casing))
+        own, hide = np.array([target[2] for target in targets]), torch.rand(len(tokens)).numpy() < _HIDE_FORM
+
+        words = self.entries.of(tokens)
+        evidence = find_evidence(self.entries.lexicon, words, own, hide)
+        hidden, fitting = self.hidden(vectors), self.edits.fitting(words.limits)
+        gates = self.gate(hidden).float()
+        unaided = self.edit(hidden) + self.tensor(~fitting, np.float32) * IMPOSSIBLE
+        right_edits &= fitting
+        casing_scores = self._score_casings(gates, evidence, right_edits[evidence.tokens, evidence.edits])
+        right = self.tensor(right_edits, bool)
+        loss = log_likelihood(unaided, right, self.smoothing)
+        if self.uses_lexicon:  # the lexicon explains most training words, so the network is also tried alone
+            loss = (loss + log_likelihood(self._add_bonus(unaided.clone(), gates, evidence), right)) / 2
+        return loss + log_likelihood(casing_scores, self.tensor(right_casings, bool))
+
+    def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
+        words = self.entries.of(tokens)
+        scripts, sure = words.settled.astype(np.int64), np.ones(len(tokens))
+        undecided = np.arange(len(tokens)) if confidence else (scripts < 0).nonzero()[0]
+        n_rows = self.a_pass(_TOKENS_A_PASS)
+        for at in range(0, len(undecided), n_rows):
+            rows = undecided[at : at + n_rows]
+            chosen, *scores = self._choose(vectors, tokens, words, rows)
+            scripts[rows] = np.where(scripts[rows] < 0, chosen, scripts[rows])
+            if confidence:
+                sure[rows] = self._confidence(
+                    tokens.text(tokens.orths[rows].tolist()), scripts[rows], *scores
+                )
+        names, ids = self.entries.lemmas(tokens, scripts)
+        return {"lemma": Labels(names, ids, sure if confidence else None)}
+
+    def _choose(
+        self, vectors: Tensor, tokens: Tokens, words: Records, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For these rows: each one's script, and the scores of the edits and of the casings."""
+        words = words.take(rows)
+        evidence = find_evidence(self.entries.lexicon, words)
+        hidden = self.hidden(vectors.index_select(0, self.tensor(rows)))
+        gates = self.gate(hidden).float()
+        scores = array(self._add_bonus(self.edit(hidden).float(), gates, evidence))
+        edits = scores.argmax(axis=1)
+        # The best edit is nearly always sound, so the other edits are checked only where it is not.
+        unsound = (self.edits.needs[edits] > words.limits).any(axis=1)
+        if self.cuts is not None:
+            doubtful = self.cuts.cutting[edits]
+            as_in_training = (edits[evidence.tokens] == evidence.edits) & (evidence.features[:, 0] > 0)
+            doubtful[evidence.tokens[as_in_training]] = False
+            places = doubtful.nonzero()[0].tolist()
+            for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]].tolist()), strict=True):
+                if not self.cuts.are_seen(form := key(_nfc(text)), int(edits[at])):
+                    scores[at] -= self.cuts.penalties(form)
+                    unsound[at] = True
+        if len(again := unsound.nonzero()[0]):
+            scores[again] += ~self.edits.fitting(words.limits[again]) * np.float32(IMPOSSIBLE)
+            edits[again] = scores[again].argmax(axis=1)
+        casing_scores = array(self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits))
+        return len(Casing) * edits + casing_scores.argmax(axis=1), scores, casing_scores
+
+    def _confidence(
+        self, texts: list[str], scripts: np.ndarray, edit_scores: np.ndarray, casing_scores: np.ndarray
+    ) -> np.ndarray:
+        """The probability of each lemma, by whichever script."""
+        choices = list(zip(texts, scripts.tolist(), strict=True))
+        same = {choice: self._target(choice[0], self.entries.lemma(*choice)) for choice in set(choices)}
+        sure = np.ones(len(choices))
+        edits, cases, _ = zip(*map(same.__getitem__, choices), strict=True)
+        for scores, columns in ((edit_scores, edits), (casing_scores, cases)):
+            right = _table(columns, scores.shape[1])
+            sure *= (torch.from_numpy(scores).softmax(dim=1).numpy() * right).sum(axis=1)
+        return sure.clip(max=1)
+
+    def _add_bonus(self, scores: Tensor, gates: Tensor, evidence: Evidence) -> Tensor:
+        """In place. The gates are for the casings, then the evidence's features, then the lemmas' classes."""
+        cells = np.empty((len(evidence.tokens), N_FEATURES + 1), np.int64)
+        cells[:, :-1], cells[:, -1] = range(N_FEATURES), N_FEATURES + evidence.classes
+        cells += (evidence.tokens * gates.shape[1] + len(Casing))[:, None]
+        weights = gates.view(-1).index_select(0, self.tensor(cells.ravel())).view(cells.shape)
+        bonus = (weights * self.tensor(evidence.features, np.float32)).sum(dim=1)
+        if evidence.valid.any():
+            bonus = bonus + _VALID_BONUS * self.tensor(evidence.valid, np.float32)
+        scores.view(-1).index_add_(0, self.tensor(evidence.tokens * len(self.edits) + evidence.edits), bonus)
+        return scores
+
+    def _score_casings(self, gates: Tensor, evidence: Evidence, chosen: np.ndarray) -> Tensor:
+        counts = np.zeros((len(gates), 4), dtype=np.float32)
+        counts[evidence.tokens[chosen]] = evidence.casings[chosen]
+        return gates[:, : len(Casing)] + linear(
+            self.tensor(np.log1p(counts), np.float32), self.casing_evidence.T, None
+        )
+
+    def _target(self, form: str, lemma: str | None) -> tuple[list[int], list[int], tuple[int, bool]]:
+        """The right edits and casings, and the lemma as the lexicon counts it."""
+        if not lemma:
+            return [], [], (-1, False)
+        if (target := self._targets.get((form, lemma))) is None:
+            if len(self._targets) > _MOST_TARGETS[self.training]:
+                self._targets = {}
+            own = self.entries.lexicon.number(key(_nfc(lemma))), is_capitalized(lemma)
+            target = self._targets[form, lemma] = *_right_scripts(self.edits, _nfc(form), _nfc(lemma)), own
+        return target
+
+
+def _table(rows: Sequence[list[int]], width: int) -> np.ndarray:
+    """True in the columns that each row lists."""
+    table = np.zeros((len(rows), width), dtype=bool)
+    table.flat[[i * width + column for i, row in enumerate(rows) for column in row]] = True
+    return table
+
+
+def _nfc(text: str) -> str:
+    return normalize("NFC", text)
+
+
+def _right_scripts(edits: Edits, form: str, lemma: str) -> tuple[list[int], list[int]]:
+    """The edits that give the lemma, and the casings that they do it with."""
+    lowered = lower(form), lower(lemma)
+    if found := casings(form, shortest_edit(*lowered), lemma):
+        return edits.between(*lowered), list(found)
+    return edits.between(form, lemma), [Casing.KEEP]
+
+
+@spacy.registry.architectures("spacy_subword.ScriptLemmatizer.v1")
+def build_script_lemmatizer(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 128,
+    lexicon: bool = True,
+    smoothing: float = 0.03,
+    sentences: bool = False,
+    check_cuts: bool = False,
+) -> HeadModel:
+    return as_head_model(ScriptLemmatizer(hidden_width, lexicon, smoothing, check_cuts), tok2vec, sentences)

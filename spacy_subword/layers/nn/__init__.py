@@ -1,0 +1,1 @@
+"""Plain torch parts, which know nothing of spaCy's pipelines."""

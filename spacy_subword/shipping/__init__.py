@@ -1,0 +1,1 @@
+"""Wheels and model cards."""

@@ -1,0 +1,139 @@
+"""The learnt part of the tokenizer: at each doubtful offset in a chunk, a linear model's choice of cut."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import repeat
+
+from spacy_subword.tokenizer.chunks import classes, fold
+from spacy_subword.tokenizer.doubts import Doubts, core_span
+
+#: What can lie between two characters: nothing, the edge of a token, or a seam inside a multiword token.
+NONE, TOKEN, WORD = 0, 1, 2
+#: The score that the rules' own answer starts with.
+RULE_PRIOR = 1.0
+#: How many characters on each side of an offset count.
+REACH = 24
+
+_NO_SCORE = repeat(0j)
+
+
+class Chunk:
+    """A chunk as the model sees it."""
+
+    __slots__ = ("classes", "end", "folded", "ruled", "runs_on", "start", "text")
+
+    def __init__(self, text: str, runs_on: bool, ruled: list[int]) -> None:
+        self.text, self.runs_on, self.ruled = text, runs_on, set(ruled)
+        self.folded, self.classes = fold(text), classes(text)
+        self.start, self.end = core_span(self.classes)
+
+    @property
+    def core(self) -> str:
+        return self.folded[self.start : self.end]
+
+    def sides(self, at: int) -> tuple[str, str]:
+        """The core's head and tail, as an offset divides it; outside the core, they reach the offset."""
+        start, end = max(min(self.start, at - 1), at - REACH), min(max(self.end, at + 1), at + REACH)
+        return self.folded[start:at], self.folded[at:end]
+
+    def site(self, at: int) -> str:
+        """The name under which the answer at an offset is remembered."""
+        site = " ".join(self.sides(at))
+        if at < self.end:
+            return site
+        return f"{site} {self.classes[self.start]}{'+' * (self.runs_on and at == len(self.text) - 1)}"
+
+    def features(self, at: int, tag_of: Callable[[str], str | None]) -> list[str]:
+        """`tag_of` gives the part of speech of a folded word or lemma seen in training."""
+        head, tail = self.sides(at)
+        kind = self.classes[at - 1 : at + 1] + ("|" if at in self.ruled else "=")
+        tag, after = tag_of(head), self.folded[self.end : self.end + 1]
+        case, size = self.classes[self.start], min(len(head), 7)
+        left, right = head[-2:], tail[:2]
+        features = [
+            f"a{kind}",
+            f"b{tail}",
+            f"c{head}",
+            f"d{right} {tag}",
+            f"e{right} {size}",
+            f"f{right} {case}",
+            f"g{head[-1]} {right}",
+            f"h{left} {right}",
+            f"i{head[-3:]} {tail[0]}",
+            f"j{tail[:3]}",
+            f"k{left}",
+            f"D{head[-1]} {tail[0]}",
+            f"l{kind} {tag}",
+            f"m{tail} {after}",
+            f"A{kind} {tag_of(tail)}",
+        ]
+        if kind[1] in "aA" and kind[0] in "aA":
+            stem, stem_tag = head, tag
+            while stem_tag is None and len(stem) > 2:
+                stem = stem[:-1]
+                stem_tag = tag_of(stem)
+            rest = head[len(stem) :]
+            features += (
+                f"n{right} {stem_tag} {min(len(rest), 3)}",
+                f"o{stem_tag} {rest}",
+                f"p{tag_of(head + tail[0])} {tag_of(head + right)} {tag_of(head + tail[:3])}",
+                f"q{tail} {tag}",
+                f"r{tail} {left}",
+                f"s{after} {stem_tag}",
+                f"t{right} {after}",
+                f"u{head[-4:]}",
+                f"v{head[-3:]} {right}",
+            )
+        else:
+            near = self.classes[max(at - 3, 0) : at], self.classes[at : at + 3]
+            ending = "+" if self.runs_on and at == len(self.text) - 1 else ""
+            features += (
+                f"w{near[0]} {near[1]}",
+                f"x{kind} {near[0]} {ending}",
+                f"y{kind} {near[1]}",
+                f"z{kind} {size} {case} {ending}",
+                f"B{kind} {tail[0] in head} {ending}",
+                f"C{kind} {tag is None} {ending}",
+            )
+        return features
+
+
+@dataclass
+class Splitter:
+    """Corrects the rules' cuts."""
+
+    doubts: Doubts = field(default_factory=Doubts)
+    #: The commonest answer at each `Chunk.site` seen.
+    answers: dict[str, int] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    #: One sum gives both scores: the real part for TOKEN, the imaginary part for WORD. NONE scores 0.
+    weights: dict[str, complex] = field(default_factory=dict)
+
+    def cuts(self, text: str, runs_on: bool, ruled: list[int]) -> dict[int, int]:
+        """The kind of cut at each offset that has one."""
+        cuts = dict.fromkeys(ruled, TOKEN) if ruled else {}
+        if not (offsets := self.offsets(text, runs_on, ruled)):
+            return cuts
+        chunk = Chunk(text, runs_on, ruled)
+        for at in set(offsets):
+            answer = self.answers.get(chunk.site(at))
+            if answer is None:
+                if at - chunk.start in self.doubts.exceptions.get(chunk.core, ()):
+                    continue  # a known word, beside other punctuation than it was learnt with
+                prior = RULE_PRIOR if at in cuts else -RULE_PRIOR - RULE_PRIOR * 1j
+                score = sum(
+                    map(self.weights.get, chunk.features(at, self.tags.get), _NO_SCORE, strict=False), prior
+                )
+                answer = WORD if score.imag > max(score.real, 0) else TOKEN if score.real > 0 else NONE
+            if answer == NONE:
+                cuts.pop(at, None)
+            else:
+                cuts[at] = answer
+        return cuts
+
+    def offsets(self, text: str, runs_on: bool, ruled: list[int]) -> list[int]:
+        """Those that are in doubt."""
+        if ruled or not text.isalpha():
+            return self.doubts.in_chunk(fold(text), classes(text), runs_on, ruled)
+        offsets = self.doubts.in_core(fold(text))
+        return offsets and [at for at in offsets if 0 < at < len(text)]

@@ -1,0 +1,1 @@
+"""Vectors and character language models, learnt from raw text."""

@@ -1,0 +1,121 @@
+import pytest
+
+from spacy_subword.corpus.formats import stream
+from spacy_subword.errors import InputError
+
+
+def conllu(*rows):
+    """Rows of `ID FORM LEMMA UPOS XPOS FEATS MISC`, which may stop early; comments and blanks as they are."""
+    lines = []
+    for row in rows:
+        cells = (row.split() + ["_"] * 7)[:7]
+        lines.append(row if row[:1] in "#" else "\t".join([*cells[:6], "_", "_", "_", cells[6]]))
+    return "\n".join(lines) + "\n\n"
+
+
+HARBOUR = conllu("# text = Zum Hafen", "1-2 Zum", "1 Zu zu ADP", "2 dem der DET", "3 Hafen Hafen NOUN")
+
+
+def test_a_range_row_is_no_word(load):
+    (sentence,) = load("a.conllu", HARBOUR)
+    assert sentence.words == ["Zu", "dem", "Hafen"]
+    assert sentence.multiwords == [(0, 2, "Zum")]
+
+
+def test_an_empty_node_is_no_word(load, news):
+    (sentence,) = load("a.conllu", conllu("1 Bo", "1.1 likes", "2 tea"))
+    assert sentence.words == ["Bo", "tea"]
+    assert "left out 1 empty node" in news[0]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.rstrip(),
+        lambda text: "\n \n" + text.replace("\n", " \n"),
+        lambda text: text.replace("\n", "\t\t\n"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.conllu", "a.txt"])
+def test_a_file_as_people_save_it_reads_as_a_clean_one(load, save, name):
+    assert load(name, save(HARBOUR * 2)) == load("clean.conllu", HARBOUR * 2)
+
+
+def test_a_column_of_underscores_is_missing(load):
+    (sentence,) = load("a.conllu", conllu("1 a", "2 _"))
+    assert (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats, sentence.entities) == (None,) * 5
+
+
+def test_an_underscore_is_the_lemma_of_an_underscore_only(load):
+    text = conllu("1 boats boat", "2 sail", "3 _")
+    assert load("a.conllu", text)[0].lemmas == ["boat", None, "_"]
+    assert load("a.conllu", text, underscore_lemmas=True)[0].lemmas == ["boat", "_", "_"]
+
+
+def test_no_features_differs_from_no_annotation(load):
+    first, second = load("a.conllu", conllu("1 and _ CONJ", "2 so", "", "1 it _ PRON _ Person=3|Case=Nom"))
+    assert (first.upos, first.feats) == (["CONJ", None], ["", None])
+    assert second.feats == ["Case=Nom|Person=3"]
+
+
+def test_unimorph_bundles_are_sorted_tags(load):
+    (sentence,) = load("a.conllu", conllu("1 boats boat _ _ PL;N", "2 . ."))
+    assert (sentence.xpos, sentence.feats) == (["N;PL", "_"], None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "spaces"),
+    [
+        (["1 Hi", "2 !"], None),
+        (["1 Hi _ _ _ _ SpaceAfter=No", "2 !"], [False, True]),
+        (["# text = Hi!", "1 Hi", "2 !"], [False, True]),
+        (["# text = Hello!", "1 Hi", "2 !"], None),
+        (["1-2 don't _ _ _ _ SpaceAfter=No", "1 do", "2 n't", "3 !"], [False, False, True]),
+    ],
+)
+def test_spacing_comes_from_misc_or_from_the_text(load, rows, spaces):
+    assert load("a.conllu", conllu(*rows))[0].spaces == spaces
+
+
+def test_an_unmarked_sentence_has_no_entities_unless_the_file_writes_o(load):
+    rows = ["1 Bo _ _ _ _ NE=U-PER", "2 left", "", "1 Rain"]
+    assert [s.entities for s in load("a.conllu", conllu(*rows))] == [[(0, 1, "PER")], []]
+    rows[1] += " _ _ _ _ NE=O"
+    assert [s.entities for s in load("a.conllu", conllu(*rows))] == [[(0, 1, "PER")], None]
+
+
+def test_coreference_in_misc_is_not_an_entity(load):
+    assert load("a.conllu", conllu("1 Bo _ _ _ _ Entity=(1-person)"))[0].entities is None
+
+
+def test_a_layer_that_starts_late_in_the_file_is_kept(load, monkeypatch):
+    monkeypatch.setattr(stream, "HEAD_SIZE", 10)
+    last = load("a.conllu", conllu("1 Rain", "", "1 Bo Bo PROPN _ Case=Nom NER=B-PER"))[-1]
+    assert (last.lemmas, last.feats, last.entities) == (["Bo"], ["Case=Nom"], [(0, 1, "PER")])
+
+
+def test_a_hash_can_be_a_word_in_conllu_plus(load):
+    text = "# global.columns = FORM UPOS CONLL:NER\n# sent_id = 1\n#\tSYM\tO\nBo\tPROPN\tB-PER\n"
+    (sentence,) = load("a.txt", text)
+    assert (sentence.words, sentence.entities) == (["#", "Bo"], [(1, 2, "PER")])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (conllu("1 a") + "1\tb\t_\n", "line 3: expected 10 columns, but found 3"),
+        ("1 a _ _ _ _ _ _ _ _\n", "line 1: expected 10 columns, with tabs between them"),
+        (conllu("1 a _ DET", "2 boat _ NN"), "line 2: 'NN' is not a UPOS tag"),
+        (conllu("1 a _ _ _ _ NER=O", "2 Bo _ _ _ _ NER=Q-PER"), "line 2: 'Q-PER' is not an entity tag"),
+        (conllu("1 a _ _ _ A=B", "2 b _ _ _ A=B|C"), "line 2: 'A=B.C' is not a set of features"),
+        (conllu("1 a", "1 b"), "line 2: expected word 2.*blank line"),
+        (conllu("1-3 ab", "1 a", "2 b"), "line 4: the sentence ends inside a multiword token"),
+        (conllu("1-2 ab", "1 a", "2-3 bc", "2 b", "3 c"), "line 3: the range 2-3 overlaps"),
+        ("1\t" + "\t_" * 8, "line 1: the word is empty"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(load, text, message):
+    with pytest.raises(InputError, match=f"a.conllu, {message}"):
+        load("a.conllu", text)
