@@ -3,36 +3,31 @@
 import re
 import unicodedata
 
+from spacy_subword.memo import Memo
+from spacy_subword.text.words import shape, straighten
+
 #: What usually stands around a word.
 PUNCTUATION = ' .,;:!?()[]"“”„«»'
 
 _CHUNKS = re.compile(r"\S+ ?|\s+").findall
 _INNER_STOPS = re.compile(r"\. (?=[^\sA-Z])").finditer
 _LONGEST_NORMALIZED = 200
-_MOST_CLASSES = 20_000
 
 
-class _Classes(dict[int, str]):
-    """A table for `str.translate` that fills as characters are met."""
-
-    def __missing__(self, point: int) -> str:
-        character = chr(point)
-        if character.isalpha() or unicodedata.category(character)[0] == "M" or character in "\u200c\u200d":
-            character = "A" if character.isupper() else "a"
-        elif character.isalnum():
-            character = "0"
-        if len(self) < _MOST_CLASSES:
-            self[point] = character
-        return character
+def _class_of(point: int) -> str:
+    character = chr(point)
+    kind = "a" if character in "\u200c\u200d" else shape(character)
+    return kind if kind != "." else "0" if character.isalnum() else character
 
 
-_CLASSES = _Classes()
+_CLASSES = Memo(_class_of, 20_000)
 
 
 def split(text: str) -> list[str]:
     """Each chunk with the space after it, if any, and each stretch of other whitespace.
 
-    A chunk that `runs_on` gets a second space, which is not in the text.
+    A chunk that `runs_on` gets a second space, which is not in the text, so that the chunk alone says all
+    that its cuts depend on: `"No. of men. Go"` gives `"No.  "`, `"of "`, `"men. "` and `"Go"`.
     """
     chunks, start = [], 0
     for stop in _INNER_STOPS(text) if ". " in text else ():
@@ -60,16 +55,9 @@ def classes(chunk: str) -> str:
     return chunk.translate(_CLASSES)
 
 
-def fold(chunk: str) -> str:
-    """Lower case of the same length."""
-    return chunk.replace("İ", "i").lower()
-
-
 def chunk_spelling(chunk: str) -> str:
     """One spelling for composed and decomposed accents, and for both apostrophes."""
-    if len(chunk) <= _LONGEST_NORMALIZED:
-        chunk = unicodedata.normalize("NFC", chunk)
-    return chunk.replace("’", "'")
+    return straighten(unicodedata.normalize("NFC", chunk) if len(chunk) <= _LONGEST_NORMALIZED else chunk)
 
 
 def original_offsets(chunk: str) -> dict[int, int]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from spacy_subword.corpus.reshape import Word
 from spacy_subword.memo import Memo
-from spacy_subword.tokenizer.chunks import PUNCTUATION, chunk_spelling, fold, original_offsets
+from spacy_subword.text.scripts import lower
+from spacy_subword.tokenizer.chunks import PUNCTUATION, chunk_spelling, original_offsets
 from spacy_subword.tokenizer.doubts import LONG_RUN
 from spacy_subword.tokenizer.rules import Rules
 from spacy_subword.tokenizer.saved import Learnt
@@ -24,44 +25,39 @@ _LONGEST_KEPT = 80
 _SPACED, _UNSPACED = (True,), (False,)
 
 
-class Cutter(dict[str, ChunkTokens]):
-    """Maps what `text.chunks.split` gives to tokens. It starts afresh when it is full.
-
-    It holds each word as `store` returns it.
-    """
+class Cutter(Memo[str, ChunkTokens]):
+    """Maps what `chunks.split` gives to tokens. It holds each word as `store` returns it."""
 
     def __init__(
         self, rules: Rules, learnt: Learnt, special_cases: dict[str, list[str]], store: Callable[[str], Any]
     ) -> None:
+        super().__init__(size=MOST_CHUNKS)
         self._rules, self._splitter, self._contractions = rules, learnt.splitter, learnt.contractions
         self._special_cases, self._store = special_cases, store
         self._in_core = learnt.splitter.doubts.in_core
         odd = *rules.odd_words, *learnt.contractions, *(text.strip(PUNCTUATION) for text in special_cases)
-        self._odd = set(map(fold, odd))
+        self._odd = set(map(lower, odd))
         self._frames = Memo(self._frame)
 
     def __missing__(self, key: str) -> ChunkTokens:
         if len(key) > _LONGEST_KEPT:
             return self._tokens(key)
-        if len(self) >= MOST_CHUNKS:
-            self.clear()
-        # Most new chunks are a plain word, whose case and length settle what becomes of its punctuation.
+        # Most new chunks are a plain word, whose case and length settle what becomes of its punctuation:
+        # `"(Oslo), "` is put in the frame that `"(Qqqq), "` has shown, `(` before and `)` `,` after.
         word = key.strip(PUNCTUATION)
         if (size := len(word)) > 2 and word.isalpha() and word[1:].islower():
-            folded = fold(word)
+            folded = lower(word)
             if folded not in self._odd and not self._in_core(folded):
                 before, _, after = key.partition(word)
-                if frame := self._frames[
-                    before, word.islower(), size if size < LONG_RUN else LONG_RUN, after
-                ]:
-                    tokens = self[key] = (*frame[0], self._store(word), *frame[1]), frame[2], None
-                    return tokens
-        return self.setdefault(key, self._tokens(key))
+                if frame := self._frames[before, word.islower(), min(size, LONG_RUN), after]:
+                    opening, closing, spaces = frame
+                    return self.keep(key, ((*opening, self._store(word), *closing), spaces, None))
+        return self.keep(key, self._tokens(key))
 
     def _frame(self, setting: tuple[str, bool, int, str]) -> _Frame | None:
         """What any plain word gets in this setting; `None` if that depends on the word."""
-        before, lower, size, after = setting
-        word = "q" * size if lower else "Q".ljust(size, "q")
+        before, is_lower, size, after = setting
+        word = "q" * size if is_lower else "Q".ljust(size, "q")
         key = before + word + after
         chunk = key.rstrip()
         if self._rules.segments or self._splitter.offsets(chunk, key.endswith("  "), self._rules.cuts(chunk)):

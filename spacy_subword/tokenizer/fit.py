@@ -10,9 +10,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import Word, spells, surface
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.tokenizer.chunks import chunk_spelling, fold, runs_on
+from spacy_subword.text.scripts import lower
+from spacy_subword.tokenizer.chunks import chunk_spelling, runs_on
 from spacy_subword.tokenizer.rules import Rules
 from spacy_subword.tokenizer.splitter import NONE, RULE_PRIOR, TOKEN, WORD, Chunk, Splitter
 from spacy_subword.tokenizer.survey import Case, survey
@@ -79,7 +81,7 @@ def fit_contractions(sentences: Sequence[Sentence]) -> dict[str, Sequence[Word]]
     """The commonest parts of each form that is usually a multiword token that its words do not spell."""
     readings: defaultdict[str, Counter[Sequence[Word]]] = defaultdict(Counter)
     for sentence in sentences:
-        columns = sentence.words, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats
+        columns = sentence.words, *(getattr(sentence, kind.field) for kind in WORD_ANNOTATIONS)
         for token in sentence.multiwords:
             if not spells(sentence, token):
                 words = range(token.start, token.end)
@@ -105,9 +107,9 @@ def _chunks(sentence: Sentence) -> Iterator[_GoldChunk]:
             tags = []
             for i in range(start, end):
                 tag = (sentence.upos and sentence.upos[i]) or "X"
-                tags.append((fold(words[i]), tag))
+                tags.append((lower(words[i]), tag))
                 if lemma := sentence.lemmas and sentence.lemmas[i]:
-                    tags.append((fold(chunk_spelling(lemma)), tag))
+                    tags.append((lower(chunk_spelling(lemma)), tag))
             yield _GoldChunk(text, end < len(words) and runs_on(text, words[end]), cuts, tuple(tags))
         start = end
 

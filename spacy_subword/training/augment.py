@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import surface
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.text.scripts import upper
-
-_COLUMNS = ("upos", "feats", "xpos", "lemmas")
 
 
 def in_capitals(sentence: Sentence) -> Sentence:
@@ -21,8 +20,8 @@ def contractions_only(sentence: Sentence) -> Sentence | None:
         return None
     forms = {token.form for token in sentence.multiwords}
     columns: dict[str, Any] = {
-        layer: [value if word in forms else None for word, value in zip(view.words, column, strict=True)]
-        for layer in _COLUMNS
-        if (column := getattr(view, layer))
+        kind.field: [value if word in forms else None for word, value in zip(view.words, column, strict=True)]
+        for kind in WORD_ANNOTATIONS
+        if (column := getattr(view, kind.field))
     }
     return replace(view, **columns)

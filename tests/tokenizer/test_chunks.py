@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_subword.tokenizer.chunks import classes, fold, original_offsets, split
+from spacy_subword.text.scripts import lower
+from spacy_subword.tokenizer.chunks import classes, original_offsets, split
 from spacy_subword.tokenizer.phrases import Phrases, find_phrases
 
 
@@ -16,7 +17,7 @@ def test_classes_count_marks_as_letters():
 
 @given(st.text() | st.text("İıΣßẞ"))
 def test_folding_and_classes_keep_offsets(text):
-    assert len(fold(text)) == len(classes(text)) == len(text)
+    assert len(lower(text)) == len(classes(text)) == len(text)
 
 
 def test_original_offsets_keep_an_accent_with_its_letter():
