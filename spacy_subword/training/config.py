@@ -2,30 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial, reduce
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import spacy
 from thinc.api import Config
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.corpus.read import ReadOptions, Report
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.training.corpora import annotated_layers, load
 from spacy_subword.training.language import spacy_language
-from spacy_subword.training.preset import Tree, load_preset, merge
+from spacy_subword.training.preset import HEADS, Preset, Tree, merge, resolve_preset
 from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.schedule import make_schedule, repeats
 from spacy_subword.vectors.find import table_kind
 
 ENCODER = "subword_encoder"
-#: The score of each layer that a head learns, and its share in choosing the best checkpoint.
-_HEADS = {
-    "subword_tagger": {"upos": "pos_acc", "feats": "morph_acc", "xpos": "tag_acc"},
-    "subword_lemmatizer": {"lemmas": "lemma_acc"},
-    "subword_ner": {"entities": "ents_f"},
-}
-_PRESET_KEYS = ("encoder", "heads", "schedule", "only", "someshape")
+_TOKENIZER = "spacy_subword.Tokenizer.v1"
 
 
 @dataclass(frozen=True)
@@ -51,13 +48,11 @@ def read_facts(recipe: Recipe, report: Report | None = None) -> Facts:
     if not recipe.train:
         raise InputError("there are no files to train on")
     share: Any = "all" if recipe.dev else "train"
-    train = [
-        load(path, recipe.options, share=share, max_sentences=recipe.max_sentences, report=report)
-        for path in _paths(recipe.train)
-    ]
+    read = partial(load, options=recipe.options, report=report)
+    train = [read(path, share=share, max_sentences=recipe.max_sentences) for path in _paths(recipe.train)]
     facts = Facts.of([sentence for corpus in train for sentence in corpus])
     for path in _paths(recipe.dev):
-        if not facts.layers & annotated_layers(load(path, recipe.options, report=report)):
+        if not facts.layers & annotated_layers(read(path)):
             raise InputError(f"{path} annotates none of the layers that the training files do")
     if recipe.labelled is not None:
         labelled = Facts.of(load(_paths([recipe.labelled])[0], ReadOptions()))
@@ -66,90 +61,70 @@ def read_facts(recipe: Recipe, report: Report | None = None) -> Facts:
 
 
 def make_config(recipe: Recipe, facts: Facts) -> Config:
-    preset = _preset(recipe, facts)
-    offered = preset.get("only", list(_HEADS))
-    heads = [name for name, scores in _HEADS.items() if name in offered and facts.layers & set(scores)]
+    changes: Tree = reduce(merge, starmap(_nested, recipe.overrides.items()), {})
+    preset = _preset(recipe, facts, {key: changes.pop(key) for key in Preset.model_fields if key in changes})
+    learnt = [layer.head for layer in ANNOTATIONS.values() if layer.field in facts.layers]
+    heads = [name for name in HEADS if name in preset.only and name in learnt]
     if not heads:
-        raise InputError(
-            f"the preset {recipe.preset} trains {', '.join(offered)}, which the files do not annotate"
-        )
-    weights = {
-        score: 1 / len(facts.layers & set(_HEADS[head])) if layer in facts.layers else None
-        for head in heads
-        for layer, score in _HEADS[head].items()
+        raise InputError(f"{recipe.preset} trains {', '.join(preset.only)}, which the files do not annotate")
+    weights = {  # each head has an equal share in choosing the best checkpoint
+        layer.score: 1 / learnt.count(layer.head) if layer.field in facts.layers else None
+        for layer in ANNOTATIONS.values()
+        if layer.head in heads
     }
+    scale = 1 if recipe.start_from is None else 0.5  # a full schedule would wash out what was learnt
     components = _components(preset, heads)
-    config = {
+    config: Tree = {
         "paths": {"train": _paths(recipe.train), "dev": _paths(recipe.dev or recipe.train)},
         "system": {"seed": recipe.seed},
-        "nlp": {
-            "lang": spacy_language(recipe.lang),
-            "tokenizer": {"@tokenizers": "spacy_subword.Tokenizer.v1"},
-        },
+        "nlp": {"lang": spacy_language(recipe.lang), "tokenizer": {"@tokenizers": _TOKENIZER}},
         "components": components,
         "corpora": {part: _corpus(recipe, part) for part in ("train", "dev")},
-        "training": {
-            **make_schedule(facts.n_words + facts.n_labelled, preset["schedule"]),
-            "score_weights": weights,
-        },
+        "training": make_schedule(facts.n_words + facts.n_labelled, preset.schedule, scale),
         "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": recipe.lang}},
     }
-    merge(
-        config,
-        {"corpora": {"train": {"repeats": repeats(facts.n_words, facts.n_labelled, preset["schedule"])}}},
-    )
-    merge(config, preset["config"])
+    config["training"]["score_weights"] = weights
+    config["corpora"]["train"]["repeats"] = repeats(facts.n_words, facts.n_labelled, preset.schedule)
+    merge(config, preset.config)
     _set_sources(config, recipe)
     if recipe.start_from is not None:
         _start_from(config, _model_folder(recipe.start_from))
-    merge(config, {"nlp": {"pipeline": list(components)}})
-    for name, value in recipe.overrides.items():
-        if name.partition(".")[0] not in _PRESET_KEYS:
-            merge(config, _nested(name, value))
+    config["nlp"]["pipeline"] = list(components)
+    merge(config, changes)
     defaults = spacy.util.load_config(spacy.language.DEFAULT_CONFIG_PATH)
     if unknown := set(config) - {*defaults, "vars"}:
         raise InputError(f"neither a preset nor a spaCy config has a section {unknown.pop()!r}")
     return defaults.merge(Config(config, is_interpolated=False))
 
 
-def _preset(recipe: Recipe, facts: Facts) -> Tree:
-    preset = load_preset(recipe.preset)
-    if facts.layers == {"entities"}:
-        merge(preset, preset.get("entities_only", {}))
-    if recipe.labelled is not None:
-        merge(preset, preset.get("distilled", {}))
+def _preset(recipe: Recipe, facts: Facts, changes: Tree) -> Preset:
     sets_pieces = any(name.startswith("encoder.layers.pieces.") for name in recipe.overrides)
-    if recipe.vectors is None and not sets_pieces:
-        merge(preset, preset.get("without_vectors", {}))
-    if recipe.start_from is not None:  # a full schedule would wash out what was learnt
-        preset["schedule"] |= {
-            key: preset["schedule"][key] / 2 for key in ("learn_rate", "epochs", "min_steps")
-        }
-    for name, value in recipe.overrides.items():
-        if name.partition(".")[0] in _PRESET_KEYS:
-            merge(preset, _nested(name, value))
-    if "needs_vectors" in preset and recipe.vectors is None and recipe.start_from is None:
-        raise InputError(f"the preset {recipe.preset} needs --vectors: {preset['needs_vectors']}")
-    if isinstance(layers := preset.get("encoder", {}).get("layers"), dict):
-        if facts.capitalized < preset.get("someshape", 0):
+    applies = {
+        "entities_only": facts.layers == {"entities"},
+        "distilled": recipe.labelled is not None,
+        "without_vectors": recipe.vectors is None and not sets_pieces,
+    }
+    preset = resolve_preset(recipe.preset, applies, changes)
+    if preset.needs_vectors and recipe.vectors is None and recipe.start_from is None:
+        raise InputError(f"the preset {recipe.preset} needs --vectors: {preset.needs_vectors}")
+    if isinstance(layers := preset.encoder.get("layers"), dict):
+        if facts.capitalized < preset.someshape:
             layers["shape"] = None
         for name, layer in layers.items():
             if layer and not (isinstance(layer, dict) and any(key[:1] == "@" for key in layer)):
                 raise InputError(f"the preset has no layer {name}: a new one needs its @architectures")
-        del preset["encoder"]["layers"]
-        preset["encoder"]["*"] = {name: layer for name, layer in sorted(layers.items()) if layer}
+        del preset.encoder["layers"]
+        preset.encoder["*"] = {name: layer for name, layer in sorted(layers.items()) if layer}
     return preset
 
 
-def _components(preset: Tree, heads: list[str]) -> Tree:
-    components: Tree = {}
-    if "encoder" in preset:
-        components[ENCODER] = {"factory": ENCODER, "model": preset["encoder"]}
+def _components(preset: Preset, heads: list[str]) -> Tree:
+    components = {ENCODER: {"factory": ENCODER, "model": preset.encoder}} if preset.encoder else {}
     for name in heads:
-        model = {"sentences": name == heads[0], **preset["heads"][name]}
+        model = {"sentences": name == heads[0], **preset.heads[name]}
         if model.get("neighbours") is True:
-            model["neighbours"] = preset["encoder"].get("hidden_width", 0)
-        if "encoder" in preset:
+            model["neighbours"] = preset.encoder.get("hidden_width", 0)
+        if preset.encoder:
             model.setdefault("tok2vec", {"@architectures": "spacy_subword.Listener.v1", "upstream": ENCODER})
         components[name] = {"factory": name, "model": model}
     return components
@@ -210,7 +185,7 @@ def _start_from(config: Tree, folder: Path) -> None:
         if "Listener" in block.get("model", {}).get("tok2vec", {}).get("@architectures", ""):
             components[name]["replace_listeners"] = ["model.tok2vec"]
         config["training"].setdefault("frozen_components", []).append(name)
-    for name in sorted(components, key=lambda name: [ENCODER, *_HEADS, *names].index(name)):
+    for name in sorted(components, key=lambda name: [ENCODER, *HEADS, *names].index(name)):
         components[name] = components.pop(name)
 
 
@@ -228,9 +203,7 @@ def _paths(paths: Sequence[str | Path]) -> list[str]:
 
 
 def _nested(name: str, value: Any) -> Tree:
-    for key in reversed(name.split(".")):
-        value = {key: value}
-    return value
+    return reduce(lambda inner, key: {key: inner}, reversed(name.split(".")), value)
 
 
 def _blocks(tree: Mapping[str, Any]) -> Iterator[Tree]:

@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.corpus.read import ReadOptions, Report, read
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 
 Share = Literal["all", "train", "dev"]
-LAYERS = ("upos", "feats", "xpos", "lemmas", "entities")
+LAYERS = tuple(annotation.field for annotation in ANNOTATIONS.values())
 
 #: A tenth of a corpus is held out, up to this many sentences, in runs that keep their context.
 _MOST_HELD_OUT, _RUN = 1000, 5
+#: Parsed files, by path and options. spaCy's registry passes a reader only config values, so they wait here.
 _already_read: ContextVar[dict[Any, list[Sentence]]] = ContextVar("already_read")
 
 

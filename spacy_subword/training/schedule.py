@@ -1,40 +1,46 @@
 """A preset's schedule, which is for a corpus of 20,000 words, scaled to the one at hand."""
 
 from math import ceil
+from typing import Any
 
-from spacy_subword.errors import InputError
-from spacy_subword.training.preset import Tree
+from pydantic import BaseModel, PositiveFloat, PositiveInt
 
-_KEYS = ("batch_words", "epochs", "min_steps", "learn_rate", "steps", "repeats", "dropout")
 _REFERENCE_WORDS = 20_000
 _N_EVALUATIONS = 8
 #: Beside a teacher's labels, the gold data is repeated until it is this fraction of their size.
 _GOLD_SHARE = 0.25
 
 
-def make_schedule(n_words: int, schedule: Tree) -> Tree:
-    """The `[training]` settings.
+class Schedule(BaseModel, extra="forbid"):
+    batch_words: PositiveInt
+    epochs: PositiveFloat
+    min_steps: PositiveInt
+    learn_rate: PositiveFloat
+    dropout: PositiveFloat
+    steps: PositiveInt | None = None
+    repeats: PositiveFloat = 1
+
+
+def make_schedule(n_words: int, schedule: Schedule, scale: float = 1) -> dict[str, Any]:
+    """The `[training]` settings, with `scale` times the steps and the rate.
 
     Ten times the words get 0.4 times the epochs and 0.7 times the dropout, in batches twice as large.
     """
-    for name, value in schedule.items():
-        if name not in _KEYS or not isinstance(value, int | float) or value <= 0:
-            raise InputError(f"schedule.{name} = {value!r}: a schedule has positive {', '.join(_KEYS)}")
     size = n_words / _REFERENCE_WORDS
-    batch_words = int(min(schedule["batch_words"] * min(max(size, 1) ** 0.3, 4), max(n_words // 16, 50)))
-    epochs = schedule["epochs"] * max(min(size**-0.4, 2), 0.1)
-    steps = schedule.get("steps") or max(epochs * n_words / batch_words, schedule["min_steps"])
+    batch_words = int(min(schedule.batch_words * min(max(size, 1) ** 0.3, 4), max(n_words // 16, 50)))
+    epochs = schedule.epochs * max(min(size**-0.4, 2), 0.1)
+    steps = schedule.steps or scale * max(epochs * n_words / batch_words, schedule.min_steps)
     frequency = ceil(steps / _N_EVALUATIONS)
     steps = frequency * ceil(steps / frequency)
     rate = {
         "@schedules": "warmup_linear.v1",
-        "initial_rate": schedule["learn_rate"],
+        "initial_rate": scale * schedule.learn_rate,
         "warmup_steps": steps // 25,
         "total_steps": steps + 1,
     }
     batcher = {"@batchers": "spacy.batch_by_words.v1", "size": batch_words, "discard_oversize": False}
     return {
-        "dropout": round(min(max(schedule["dropout"] * size**-0.15, 0.2), 0.5), 2),
+        "dropout": round(min(max(schedule.dropout * size**-0.15, 0.2), 0.5), 2),
         "max_steps": steps,
         "eval_frequency": frequency,
         "batcher": batcher | {"tolerance": 0.2},
@@ -42,7 +48,7 @@ def make_schedule(n_words: int, schedule: Tree) -> Tree:
     }
 
 
-def repeats(n_words: int, n_labelled: int, schedule: Tree) -> int:
+def repeats(n_words: int, n_labelled: int, schedule: Schedule) -> int:
     """How many differently joined copies of the gold data to train on."""
-    wanted = schedule.get("repeats", 1) * min(_REFERENCE_WORDS / n_words, 1) ** 0.4
+    wanted = schedule.repeats * min(_REFERENCE_WORDS / n_words, 1) ** 0.4
     return max(round(wanted), min(round(_GOLD_SHARE * n_labelled / n_words), 10), 1)

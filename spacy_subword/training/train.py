@@ -122,15 +122,16 @@ def _run(nlp: Language, checkpoint: Path, on_step: Callable[[Step], None]) -> No
         lambda: next(results),
         max_steps=total - done,
         exclude=settings["frozen_components"],
-        **{key: settings[key] for key in _LOOP_SETTINGS},
+        annotating_components=settings["annotating_components"],
+        accumulate_gradient=settings["accumulate_gradient"],
+        **{key: settings[key] for key in ("dropout", "patience", "eval_frequency", "before_update")},
     )
     for _, info, _ in steps:
         step = Step(done + info["step"], total)
         if info["other_scores"]:
             names = (name for name, weight in settings["score_weights"].items() if weight)
-            step = step._replace(
-                scores={n: info["other_scores"][n] for n in names if n in info["other_scores"]}
-            )
+            scores = info["other_scores"]
+            step = step._replace(scores={name: scores[name] for name in names if name in scores})
             if info["score"] >= best:
                 best, step = info["score"], step._replace(saved=checkpoint)
                 nlp.meta["checkpoint"] = {"step": step.step, "score": best}
@@ -141,13 +142,3 @@ def _run(nlp: Language, checkpoint: Path, on_step: Callable[[Step], None]) -> No
         on_step(step)
     if "checkpoint" not in nlp.meta:
         raise InputError("training ended before its first evaluation: lower training.eval_frequency")
-
-
-_LOOP_SETTINGS = (
-    "dropout",
-    "accumulate_gradient",
-    "patience",
-    "eval_frequency",
-    "annotating_components",
-    "before_update",
-)

@@ -10,6 +10,7 @@ import typer
 lazy from rich.console import Console
 lazy from rich.progress import Progress
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.errors import InputError
 lazy from spacy_subword.training.train import Step
 
@@ -36,13 +37,7 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change the preset or the config; repeatable."),
 ]
 
-_NAMES = {
-    "pos_acc": "UPOS",
-    "morph_acc": "FEATS",
-    "tag_acc": "XPOS",
-    "lemma_acc": "lemma",
-    "ents_f": "entity F",
-}
+_NAMES = {annotation.score: annotation.title for annotation in ANNOTATIONS.values()}
 
 
 def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:
