@@ -53,6 +53,8 @@ def align(gold: FlatCorpus, predicted: FlatCorpus) -> np.ndarray:
 
 def owners(gold: FlatCorpus, predicted: FlatCorpus, partners: np.ndarray) -> np.ndarray:
     """For each predicted word, the gold word it is counted at: its partner, or the one it starts in."""
+    if gold.words == predicted.words:
+        return partners
     result = np.searchsorted(gold.token_spans[:, 0], predicted.token_spans[:, 0], side="right") - 1
     paired = np.flatnonzero(partners >= 0)
     result[partners[paired]] = paired

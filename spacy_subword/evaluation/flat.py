@@ -1,16 +1,18 @@
 """A corpus as flat columns, with each word's place in the text."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from spacy.tokens import Doc
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.sentence import Column, Entity, Multiword, Sentence
-
-#: The name of each word-level score, and the field of `Sentence` that it reads.
-LAYERS = {"upos": "upos", "xpos": "xpos", "feats": "feats", "lemma": "lemmas"}
+from spacy_subword.layers.batch.gold import read_column
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.text.entities import to_spans
 
 
 @dataclass
@@ -18,7 +20,7 @@ class FlatCorpus:
     """Sentences end to end. Entities and multiword tokens count words from the start of the corpus."""
 
     words: list[str] = field(default_factory=list)
-    columns: dict[str, Column] = field(default_factory=lambda: {layer: [] for layer in LAYERS})
+    columns: dict[str, Column] = field(default_factory=lambda: {a.name: [] for a in WORD_ANNOTATIONS})
     #: The first word of each sentence, and then the number of words.
     bounds: list[int] = field(default_factory=lambda: [0])
     entities: list[Entity] = field(default_factory=list)
@@ -32,12 +34,27 @@ class FlatCorpus:
         for sentence in sentences:
             at, size = len(table.words), len(sentence.words)
             table.words += sentence.words
-            for layer, attribute in LAYERS.items():
-                table.columns[layer] += getattr(sentence, attribute) or [None] * size
+            for annotation in WORD_ANNOTATIONS:
+                table.columns[annotation.name] += getattr(sentence, annotation.field) or [None] * size
             table.bounds.append(at + size)
             table.entities += (Entity(at + i, at + j, label) for i, j, label in sentence.entities or ())
             table.has_entities += [sentence.entities is not None] * size
             table.multiwords += (Multiword(at + i, at + j, form) for i, j, form in sentence.multiwords)
+        return table
+
+    @classmethod
+    def of_docs(cls, docs: Sequence[Doc], layers: Container[str]) -> FlatCorpus:
+        """The Docs' tokens that are not whitespace, with these layers alone."""
+        tokens = Tokens(docs)
+        orths, places = tokens.distinct
+        words = np.array(tokens.text(orths), dtype=object)[places].tolist()
+        starts = np.flatnonzero(tokens.starts == 1) if "sentence" in layers else tokens.firsts
+        table = cls(words, bounds=[*starts.tolist(), len(words)])
+        table.columns |= {name: read_column(tokens, name) for name in table.columns if name in layers}
+        if "entity" in layers:
+            tags = read_column(tokens, "entity")
+            table.entities = list(map(Entity._make, to_spans([tag or "O" for tag in tags])))
+            table.has_entities = [tag is not None for tag in tags]
         return table
 
     def has(self, layer: str) -> bool:

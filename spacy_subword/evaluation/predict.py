@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
+from spacy_subword.corpus.annotations import UPOS, WORD_ANNOTATIONS
 from spacy_subword.corpus.docs import from_doc, split_doc, surface, to_doc
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
@@ -18,7 +19,7 @@ from spacy_subword.evaluation.flat import FlatCorpus
 #: The Token extension that holds the confidence for each score.
 _CONFIDENCE = {"upos": "pos_confidence", "tag": "tag_confidence", "lemma": "lemma_confidence"}
 _SENTENCES_PER_BATCH = 256
-_TAGS: list[Any] = ["POS", "TAG", "MORPH"]
+_TAGS: list[Any] = [annotation.attribute for annotation in WORD_ANNOTATIONS if annotation.head == UPOS.head]
 
 
 @dataclass

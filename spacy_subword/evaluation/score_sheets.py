@@ -3,29 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from spacy_subword.corpus.annotations import ANNOTATIONS, FEATS, LEMMA, UPOS, WORD_ANNOTATIONS, XPOS
 from spacy_subword.evaluation.breakdown import Outcome, ScriptClass, entity_types
 from spacy_subword.evaluation.scores import Evaluation
 from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
 from spacy_subword.evaluation.significance import Difference
 
+#: The main score of each layer, and spaCy's name for it.
+HEADLINES = {a.name if a in WORD_ANNOTATIONS else a.score: a.score for a in ANNOTATIONS.values()}
+_PARTS = {"": "", "_known": ", known words", "_unknown": ", unknown words"}
 #: What a reader sees for each score, in the order of display.
 NAMES = {
     "token_f": "Token F",
     "word_f": "Word F",
     "sents_f": "Sentence F",
-    "upos": "UPOS",
-    "upos_known": "UPOS, known words",
-    "upos_unknown": "UPOS, unknown words",
-    "xpos": "XPOS",
-    "xpos_known": "XPOS, known words",
-    "xpos_unknown": "XPOS, unknown words",
-    "feats": "FEATS",
-    "feats_known": "FEATS, known words",
-    "feats_unknown": "FEATS, unknown words",
+    **{a.name + part: a.title + of for a in (UPOS, XPOS, FEATS) for part, of in _PARTS.items()},
     "tag": "Whole tag",
-    "lemma": "Lemma",
-    "lemma_known": "Lemma, known words",
-    "lemma_unknown": "Lemma, unknown words",
+    **{LEMMA.name + part: LEMMA.title + of for part, of in _PARTS.items()},
     "lemma_changed": "Lemma, unlike its form",
     "lemma_caseless": "Lemma, caseless",
     "lemma_sentence": "Lemma, whole sentences",

@@ -6,19 +6,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from spacy.language import Language
 
+from spacy_subword.corpus.annotations import UPOS, WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import without_whitespace
 from spacy_subword.corpus.sentence import Column, Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.align import align, owners
 from spacy_subword.evaluation.calibration import Calibration, calibrate
-from spacy_subword.evaluation.flat import LAYERS, FlatCorpus
+from spacy_subword.evaluation.flat import FlatCorpus
 from spacy_subword.evaluation.predict import PipelineOutput, predict
 from spacy_subword.evaluation.tally import Tally
 
 #: Sentences to a Doc from raw text. The edges of a Doc give sentence boundaries away, so there are few.
 RAW_JOIN = 100
+TAGS = [annotation.name for annotation in WORD_ANNOTATIONS if annotation.head == UPOS.head]
 
 
 class Stretch(NamedTuple):
@@ -83,7 +86,9 @@ class Evaluation:
         *,
         tokens: bool = False,
         sentences: bool = False,
+        brief: bool = False,
     ) -> None:
+        """`tokens` and `sentences` ask for those scores too. `brief` asks for only one score a layer."""
         self.gold = gold
         self.tallies: dict[str, Tally] = {}
         self.calibration: dict[str, Calibration] = {}
@@ -100,8 +105,11 @@ class Evaluation:
             self._score_tokens()
         if sentences and prediction.sentence_starts is not None:
             self._score_sentences(prediction.sentence_starts)
-        self._score_tags()
-        self._score_lemmas()
+        for layer in gold.columns:
+            self._score_layer(layer)
+        if not brief:
+            self._score_whole_tags()
+            self._score_lemmas()
         if known_words is not None:
             self._score_by_familiarity(known_words)
         self._score_entities()
@@ -128,8 +136,8 @@ class Evaluation:
         if tally.support:
             self.tallies[name] = tally
 
-    def _word_tally(self, right: Iterable[bool], scored: np.ndarray) -> Tally:
-        return Tally(np.fromiter(right, dtype=bool), scored, self._n_predicted).where(scored)
+    def _word_tally(self, right: ArrayLike, scored: np.ndarray) -> Tally:
+        return Tally(np.asarray(right, dtype=bool), scored, self._n_predicted).where(scored)
 
     def _stretch_tally(self, gold: list[Stretch], predicted: list[Stretch]) -> Tally:
         right = set(gold).intersection(predicted)
@@ -152,29 +160,24 @@ class Evaluation:
     def _score_layer(self, layer: str) -> None:
         if not (self.gold.has(layer) and self._prediction.words.has(layer)):
             return
-        gold, column = self.gold.columns[layer], self._prediction.words.columns[layer]
+        gold = np.array(self.gold.columns[layer], dtype=object)
+        found = np.array([*self._prediction.words.columns[layer], None], dtype=object)[self._partners]
         # Unset counts as "": stock pipelines leave the features of a word that has none unset.
-        predicted = self.predicted[layer] = [
-            column[i] or "" if i >= 0 else None for i in self._partners.tolist()
-        ]
-        right = (ours == theirs for ours, theirs in zip(gold, predicted, strict=True))
-        self._keep(layer, self._word_tally(right, np.array([value is not None for value in gold])))
+        found[~found.astype(bool) & (self._partners >= 0)] = ""
+        self.predicted[layer] = found.tolist()
+        self._keep(layer, self._word_tally(gold == found, gold.astype(bool) | (gold == "")))
 
-    def _score_tags(self) -> None:
-        layers = [layer for layer in LAYERS if layer != "lemma"]
-        for layer in layers:
-            self._score_layer(layer)
-        if parts := [self.tallies[layer] for layer in layers if layer in self.tallies]:
+    def _score_whole_tags(self) -> None:
+        if parts := [self.tallies[layer] for layer in TAGS if layer in self.tallies]:
             right = np.all([part.right | ~part.gold for part in parts], axis=0)
             self._keep("tag", self._word_tally(right, np.any([part.gold for part in parts], axis=0)))
 
     def _score_lemmas(self) -> None:
-        self._score_layer("lemma")
         if not (tally := self.tallies.get("lemma")):
             return
         lemmas = self.gold.columns["lemma"]
         pairs = zip(lemmas, self.predicted["lemma"], strict=True)
-        caseless = (bool(ours and theirs and ours.lower() == theirs.lower()) for ours, theirs in pairs)
+        caseless = [bool(ours and theirs and ours.lower() == theirs.lower()) for ours, theirs in pairs]
         self._keep("lemma_caseless", self._word_tally(caseless, tally.gold))
 
         totals = tally.by_sentence(self.gold.bounds)

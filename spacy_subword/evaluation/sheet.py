@@ -1,8 +1,12 @@
-"""A table of plain strings, which the terminal and the HTML page both show."""
+"""A table of plain strings, for the terminal, an HTML page or Markdown."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|#~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+_BREAKS = re.compile(r"[\s\0-\x1f\x7f-\x9f]+")
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,16 @@ class Sheet:
 
     def is_number(self, column: int) -> bool:
         return 0 < column < len(self.headers) - self.n_prose
+
+    def markdown(self) -> str:
+        rule = ["---:" if self.is_number(column) else "---" for column in range(len(self.headers))]
+        lines = [map(plain, self.headers), rule, *(map(plain, row) for row in self.rows)]
+        return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def plain(text: object) -> str:
+    """One line of Markdown that renders as the text itself."""
+    return _MARKUP.sub(r"\\\g<0>", _BREAKS.sub(" ", str(text)).strip())
 
 
 def percent(share: float) -> str:

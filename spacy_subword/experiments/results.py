@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean, median, stdev
 from typing import Any
 
-from spacy_subword.evaluation.score_sheets import NAMES
+from spacy_subword.evaluation.score_sheets import HEADLINES, NAMES
 from spacy_subword.evaluation.sheet import Sheet, percent
 from spacy_subword.experiments.plan import Plan, system_label
 from spacy_subword.experiments.splits import GROUPS, resource_group
@@ -15,7 +15,6 @@ from spacy_subword.experiments.splits import GROUPS, resource_group
 ScoreGrid = dict[tuple[str, str], list[float]]
 
 COSTS = {"training_seconds": "Training (s)", "words_per_second": "Words a second", "megabytes": "Size (MB)"}
-_HEADLINES = ("upos", "feats", "xpos", "lemma", "ents_f")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Results:
             if result.get("pieces"):
                 self.piece_maps.setdefault(system_label(cell.system, cell.variant), result["pieces"])
         self.scored = [name for name in NAMES if any(name in row.scores for row in self.rows)]
-        self.metrics = [name for name in plan.study.metrics or _HEADLINES if name in self.scored]
+        self.metrics = [name for name in plan.study.metrics or HEADLINES if name in self.scored]
 
     def grids(self) -> dict[str, ScoreGrid]:
         """By title, one for each metric and name of test set."""

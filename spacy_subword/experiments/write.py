@@ -8,8 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from spacy_subword.evaluation import markdown
-from spacy_subword.evaluation.sheet import Sheet, percent
+from spacy_subword.evaluation.sheet import Sheet, percent, plain
 from spacy_subword.experiments import plots
 from spacy_subword.experiments.results import COSTS, Results
 from spacy_subword.files import replacing
@@ -46,8 +45,8 @@ def _inert(cell: str) -> str:
 
 
 def _markdown(results: Results) -> str:
-    sections = (f"## {markdown.plain(sheet.title)}\n\n{markdown.table(sheet)}" for sheet in results.sheets())
-    return "\n".join([f"# {markdown.plain(results.title)}\n\n{_LEGEND}\n", *sections])
+    sections = (f"## {plain(sheet.title)}\n\n{sheet.markdown()}" for sheet in results.sheets())
+    return "\n".join([f"# {plain(results.title)}\n\n{_LEGEND}\n", *sections])
 
 
 def _sections(results: Results) -> Iterator[tuple[Sheet, dict[str, str]]]:

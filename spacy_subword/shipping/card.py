@@ -14,10 +14,9 @@ from spacy_subword.corpus.options import ReadOptions
 from spacy_subword.corpus.read import read
 from spacy_subword.corpus.sources import fetched_from
 from spacy_subword.errors import InputError
-from spacy_subword.evaluation.markdown import plain, table
-from spacy_subword.evaluation.score_sheets import NAMES, score_sheet
+from spacy_subword.evaluation.score_sheets import HEADLINES, NAMES, score_sheet
 from spacy_subword.evaluation.scores import evaluate
-from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
+from spacy_subword.evaluation.sheet import Sheet, percent, plain, side_by_side
 from spacy_subword.evaluation.speed import words_per_second
 
 #: spaCy's name for the file of a pipeline's data licences.
@@ -25,8 +24,6 @@ DATA_LICENCES = "LICENSES_SOURCES"
 
 _UNSTATED = "not stated"
 _MOST_LABELS = 100
-_DEV_SCORES = {"pos_acc": "upos", "tag_acc": "xpos", "morph_acc": "feats", "lemma_acc": "lemma"}
-_DEV_SCORES |= {name: name for name in ("sents_f", "ents_f")}
 
 
 @dataclass(frozen=True)
@@ -60,8 +57,8 @@ def measure(nlp: Language, tests: Mapping[str, Path], options: ReadOptions | Non
         return Figures(
             replace(score_sheet(evaluations), title="On test sets, from gold words, in per cent."), speed
         )
-    saved = nlp.meta.get("performance", {})
-    scores = {ours: saved[key] for key, ours in _DEV_SCORES.items() if isinstance(saved.get(key), float)}
+    saved, dev = nlp.meta.get("performance", {}), HEADLINES | {"sents_f": "sents_f"}
+    scores = {ours: saved[key] for ours, key in dev.items() if isinstance(saved.get(key), float)}
     title = "On the dev set that picked this model, in per cent. New text may score lower."
     figures = Figures(side_by_side(title, {"dev": scores}, NAMES, percent), None)
     for path in _paths(nlp, "dev"):
@@ -100,7 +97,9 @@ def model_card(
             f"newly loaded, on the {platform.machine()} CPU that made the wheel. "
             f"Threads: {torch.get_num_threads()}."
         )
-    scores = f"{figures.scores.title}\n\n{table(figures.scores)}" if figures.scores.rows else "Not measured."
+    scores = (
+        f"{figures.scores.title}\n\n{figures.scores.markdown()}" if figures.scores.rows else "Not measured."
+    )
     sections = [
         f"# {plain(name)}",
         plain(about.description),
@@ -109,7 +108,7 @@ def model_card(
         _USAGE.format(name=name),
         f"## Scores\n\n{scores}",
         f"## Speed\n\n{speed}",
-        f"## Labels\n\n{table(_label_sheet(nlp))}",
+        f"## Labels\n\n{_label_sheet(nlp).markdown()}",
     ]
     return "\n\n".join(section.strip() for section in sections if section) + "\n"
 

@@ -70,6 +70,17 @@ def test_the_shortcut_for_plain_words_changes_nothing(tokenizer, words):
     assert ours == [tokenizer.encode(word, add_special_tokens=False).ids for word in words]
 
 
+@pytest.mark.parametrize(
+    ("step", "taken"), [(normalizers.BertNormalizer(), True), (normalizers.Replace("lk", "k"), False)]
+)
+def test_the_shortcut_is_taken_unless_a_step_looks_at_several_letters(step, taken):
+    tokenizer = trained("WordPiece")
+    tokenizer.normalizer = normalizers.Sequence([step])
+    segmenter = TransformerSegmenter(tokenizer.to_str().encode())
+    assert segmenter._letterwise == taken
+    assert segmenter(["walking"]) == [tokenizer.encode("walking", add_special_tokens=False).ids]
+
+
 def test_broken_folders(tmp_path):
     save(tmp_path, trained("WordPiece"), (3, 8))
     with pytest.raises(InputError, match="more pieces than"):
