@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
     Executor,
@@ -15,6 +15,7 @@ from concurrent.futures import (
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from queue import LifoQueue
@@ -83,6 +84,20 @@ def spread(jobs: Mapping[str, Job], workers: Workers) -> Iterator[JobOutcome]:
                 yield from (outcome, *skipped)
 
 
+def in_order[Item, Value](
+    function: Callable[[Item], Value], items: Iterable[Item], count: int
+) -> Iterator[Value]:
+    """Map over `count` local processes, reading only a few items ahead."""
+    with _Processes([None] * count) as executor:
+        yield from executor.map(partial(_on_one_thread, function), items, buffersize=2 * count)
+
+
+def _on_one_thread(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    with _ONE_JOB:
+        torch.set_num_threads(1)
+        return function(*args, **kwargs)
+
+
 def _outcome(name: str, future: Future[Any]) -> JobOutcome:
     try:
         return JobOutcome(name, future.result())
@@ -93,9 +108,7 @@ def _outcome(name: str, future: Future[Any]) -> JobOutcome:
 
 
 def _work(function: Callable[..., Any], use_gpus: bool) -> Any:
-    with _ONE_JOB:
-        torch.set_num_threads(1)
-        return function(gpu_id=0 if use_gpus and _gpus() else -1)
+    return _on_one_thread(function, gpu_id=0 if use_gpus and _gpus() else -1)
 
 
 def _gpus() -> list[str]:
@@ -116,15 +129,10 @@ def _dask(address: str) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-@contextmanager
-def _local(workers: Workers) -> Iterator[Executor]:
+def _local(workers: Workers) -> Executor:
     gpus = _gpus() if workers.use_gpus else []
     count = workers.count or len(gpus) or os.process_cpu_count() or 1
-    executor = _Processes([gpus[n % len(gpus)] if gpus else None for n in range(count)])
-    try:
-        yield executor
-    finally:
-        executor.shutdown()
+    return _Processes([gpus[n % len(gpus)] if gpus else None for n in range(count)])
 
 
 class _Processes(Executor):
@@ -161,7 +169,7 @@ class _Processes(Executor):
                 except BrokenProcessPool:
                     pool.shutdown()
                     pool = self._pool(gpu)
-            raise ChildProcessError("its worker died twice, perhaps for lack of memory; try fewer --workers")
+            raise ChildProcessError("its worker died twice, perhaps for lack of memory; try fewer of them")
         finally:
             self._idle.put((gpu, pool))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from spacy_subword.corpus.annotations import ENTITIES, WORD_ANNOTATIONS
 from spacy_subword.corpus.formats.stream import suffix
 from spacy_subword.corpus.options import ReadOptions, Report, counted
 from spacy_subword.corpus.read import DEFAULTS, CorpusFile, corpus_files
@@ -12,7 +13,7 @@ from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
 lazy from spacy_subword.corpus.formats.docbin import to_docbin
 
-_LAYERS = ("lemmas", "upos", "xpos", "feats", "entities")
+_LAYERS = [annotation.field for annotation in (*WORD_ANNOTATIONS, ENTITIES)]
 
 
 def convert_corpus(

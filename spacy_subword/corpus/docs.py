@@ -5,28 +5,31 @@
 `(form, lemma, upos, xpos, feats)`.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy
+from spacy.attrs import IDS
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_subword.corpus.annotations import BEGIN, INSIDE, OUTSIDE, WORD_ANNOTATIONS
 from spacy_subword.corpus.labels import sort_features
 from spacy_subword.corpus.reshape import Word, expand, surface, without_whitespace
 from spacy_subword.corpus.sentence import Column, Entity, Multiword, Sentence
+from spacy_subword.memo import Memo
 
-__all__ = ["from_doc", "split_doc", "surface", "to_doc"]
+__all__ = ["DocReader", "from_doc", "split_doc", "surface", "to_doc"]
 
 Doc.set_extension("multiwords", default=(), force=True)
 Doc.set_extension("contractions", default=(), force=True)
 
 #: The token attribute that holds each of a sentence's columns.
-_ATTRIBUTES = {"lemmas": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
-INSIDE, OUTSIDE, BEGIN = 1, 2, 3
+_ATTRIBUTES = {annotation.field: annotation.attribute for annotation in WORD_ANNOTATIONS}
+_READ = [IDS[name] for name in ("ORTH", "SPACY", "SENT_START", "ENT_IOB", "ENT_TYPE", *_ATTRIBUTES.values())]
 _NO_SENTENCE_START = 2**64 - 1
 
 
@@ -61,58 +64,77 @@ def to_doc(vocab: Vocab, sentences: Sequence[Sentence], *, annotated: bool = Tru
 
 def from_doc(doc: Doc) -> list[Sentence]:
     """The Doc's sentences, with contractions expanded and whitespace tokens left out."""
-    starts = numpy.flatnonzero(doc.to_array("SENT_START") == 1).tolist()
-    sentences = split_doc(doc, sorted({0, *starts}))
-    contractions: dict[int, Sequence[Word]] = dict(doc._.contractions)
-    kept, at = [], 0
-    for sentence in sentences:
-        length = len(sentence.words)
-        if contractions and (
-            own := {i: contractions[at + i] for i in range(length) if at + i in contractions}
-        ):
-            sentence = expand(sentence, own)
-        at += length
-        sentence = without_whitespace(sentence)
-        if sentence.words:
-            kept.append(sentence)
-    return kept
+    return DocReader(doc.vocab)([doc])[0]
 
 
 def split_doc(doc: Doc, starts: Sequence[int]) -> list[Sentence]:
     """One sentence from each start on, token for token. An entity that crosses a start is cut there."""
-    strings = doc.vocab.strings
-    table: Any = doc.to_array(["ORTH", "SPACY", "ENT_IOB", *_ATTRIBUTES.values()]).reshape(len(doc), 7)
-    orths, spaces, iob, *labels = table.T.tolist()
-    words = [strings[key] for key in orths]
-    columns: dict[str, Column] = {}
-    for layer, keys in zip(_ATTRIBUTES, labels, strict=True):
-        if any(keys):
-            names = {key: strings[key] for key in set(keys) if key}
-            if layer == "feats":
-                names = {key: sort_features(name) for key, name in names.items()}
-            columns[layer] = list(map(names.get, keys))
+    return DocReader(doc.vocab).split([doc], starts)
 
-    edges = [*starts, len(doc)]
-    sentences = []
-    for start, end in pairwise(edges):
-        sentence = Sentence(words[start:end], entities=[] if any(iob[start:end]) else None)
-        if not doc.has_unknown_spaces:
-            sentence.spaces = list(map(bool, spaces[start:end]))
-        for layer, column in columns.items():
-            if (values := column[start:end]).count(None) < end - start:
-                setattr(sentence, layer, values)
-        sentences.append(sentence)
 
-    for entity in doc.ents:
-        for n in range(bisect_right(starts, entity.start) - 1, bisect_right(starts, entity.end - 1)):
-            start, end = max(entity.start, edges[n]), min(entity.end, edges[n + 1])
-            if (entities := sentences[n].entities) is not None:
-                entities.append(Entity(start - edges[n], end - edges[n], entity.label_))
-    for start, end, form in doc._.multiwords:
-        n = bisect_right(starts, start) - 1
-        if end <= edges[n + 1]:
-            sentences[n].multiwords.append(Multiword(start - edges[n], end - edges[n], form))
-    return sentences
+class DocReader:
+    """Makes sentences of many Docs at once, from one array of all their tokens."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        names = Memo[int, str | None]
+        self._text = names(lambda key: vocab.strings[key] if key else None, 200_000).__getitem__
+        self._feats = names(lambda key: sort_features(vocab.strings[key]) if key else None).__getitem__
+
+    def __call__(self, docs: Sequence[Doc]) -> list[list[Sentence]]:
+        """Each Doc's sentences, as `from_doc` gives them."""
+        sentences, paragraphs = iter(self.split(docs)), []
+        for doc in docs:
+            contractions: dict[int, Sequence[Word]] = dict(doc._.contractions) if doc.user_data else {}
+            kept, at = [], 0
+            while at < len(doc):
+                sentence = next(sentences)
+                start, at = at, at + len(sentence.words)
+                if contractions and (own := contractions.keys() & range(start, at)):
+                    sentence = expand(sentence, {i - start: contractions[i] for i in own})
+                if (sentence := without_whitespace(sentence)).words:
+                    kept.append(sentence)
+            paragraphs.append(kept)
+        return paragraphs
+
+    def split(self, docs: Sequence[Doc], starts: Sequence[int] | None = None) -> list[Sentence]:
+        """Sentences, token for token. `starts` count through all the Docs, and by default are their own."""
+        if not docs:
+            return []
+        table: Any = numpy.concatenate([doc.to_array(_READ) for doc in docs]).reshape(-1, len(_READ))
+        orths, spaces, starting, iob, types, *labels = table.T
+        firsts = [0, *accumulate(map(len, docs))]
+        if starts is None:
+            starts = sorted({*firsts, *numpy.flatnonzero(starting == 1).tolist()} - {len(table)})
+        edges = [*starts, len(table)]
+        bounds = [slice(*pair) for pair in pairwise(edges)]
+        words: list[Any] = list(map(self._text, orths.tolist()))
+        spaced, known = spaces.astype(bool).tolist(), iob.tolist()
+        sentences = [Sentence(words[i], spaced[i], entities=[] if any(known[i]) else None) for i in bounds]
+        for layer, keys in zip(_ATTRIBUTES, labels, strict=True):
+            if keys.any():
+                column = list(map(self._feats if layer == "feats" else self._text, keys.tolist()))
+                for sentence, values in zip(sentences, map(column.__getitem__, bounds), strict=True):
+                    if values and (values[0] is not None or values.count(None) < len(values)):
+                        setattr(sentence, layer, values)
+
+        for at in numpy.flatnonzero(((iob == BEGIN) | (iob == INSIDE)) & (types != 0)).tolist():
+            n = bisect_right(starts, at) - 1
+            entities, i = sentences[n].entities or [], at - starts[n]
+            if known[at] == INSIDE and entities and entities[-1].end == i:
+                entities[-1] = entities[-1]._replace(end=i + 1)
+            else:
+                entities.append(Entity(i, i + 1, self._text(int(types[at])) or ""))
+                sentences[n].entities = entities
+        for doc, (first, last) in zip(docs, pairwise(firsts), strict=True):
+            if doc.has_unknown_spaces:
+                for sentence in sentences[bisect_left(starts, first) : bisect_left(starts, last)]:
+                    sentence.spaces = None
+            for start, end, form in doc._.multiwords if doc.user_data else ():
+                n = bisect_right(starts, first + start) - 1
+                if first + end <= edges[n + 1]:
+                    at = edges[n] - first
+                    sentences[n].multiwords.append(Multiword(start - at, end - at, form))
+        return sentences
 
 
 def _label_arrays(vocab: Vocab, sentences: Sequence[Sentence]) -> dict[str, numpy.ndarray]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.errors import InputError
 
 FORMATS = ("conllu", "columns", "csv", "jsonl", "spacy", "text", "lines")
-ROLES = ("word", "lemma", "upos", "xpos", "feats", "ner", "id", "sentence", "misc")
+ROLES = ("word", *(annotation.role for annotation in ANNOTATIONS.values()), "id", "sentence", "misc")
 
 #: Takes one line of text for the user: which columns were taken, what was left out.
 Report = Callable[[str], None]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
 
 #: Form, lemma, UPOS, XPOS and FEATS of one word.
@@ -116,7 +117,7 @@ def _function_rank(word: Word) -> int:
 
 
 def _columns(sentence: Sentence) -> list[list[Any] | None]:
-    return [sentence.words, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats]
+    return [sentence.words, *(getattr(sentence, annotation.field) for annotation in WORD_ANNOTATIONS)]
 
 
 def _word(sentence: Sentence, i: int) -> Word:

@@ -7,6 +7,16 @@ from typing import NamedTuple
 Column = list[str | None]
 
 
+class Word(NamedTuple):
+    """One word and its labels, in the order of CoNLL-U's columns."""
+
+    form: str
+    lemma: str | None = None
+    upos: str | None = None
+    xpos: str | None = None
+    feats: str | None = None
+
+
 class Entity(NamedTuple):
     """Words `start` up to, not including, `end`."""
 

@@ -10,11 +10,13 @@ from typing import IO, Any, TextIO
 
 import smart_open
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.formats.conllu import UNDERSCORE_TAG
-from spacy_subword.corpus.reshape import Word, surface_pieces, surface_text
+from spacy_subword.corpus.reshape import surface_pieces, surface_text
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
+from spacy_subword.memo import Memo
 from spacy_subword.text.entities import to_tags
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
@@ -31,38 +33,27 @@ def to_conllu(sentence: Sentence, name: str) -> str:
     length = len(sentence.words)
     tags = repeat(None) if sentence.entities is None else to_tags(sentence.entities, length)
     spaces = list(sentence.spaces or [True] * length)
-    ranges = {}
+    ranges = []
     for start, end, form in sentence.multiwords:
-        ranges[start] = range_row(start, end, form, spaces[end - 1])
+        misc = _MISC[None, spaces[end - 1], None]
+        ranges.append((start, f"{start + 1}-{end}\t{cell(form)}" + "\t_" * 7 + f"\t{misc}\n"))
         spaces[start:end] = [True] * (end - start)
-    layers = (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats)
-    words = zip(sentence.words, *(layer or repeat(None) for layer in layers), strict=False)
-    rows = [f"{i}{row}" for i, row in enumerate(map(word_row, words, tags, spaces, strict=False), 1)]
-    for start, row in ranges.items():
+    labels = (getattr(sentence, annotation.field) for annotation in WORD_ANNOTATIONS)
+    columns = [
+        map(_CELLS.__getitem__, column) if column else repeat("_") for column in (sentence.words, *labels)
+    ]
+    notes = map(_MISC.__getitem__, zip(tags, spaces, sentence.xpos or repeat(None), strict=False))
+    rows = list(map("\t".join, zip(_IDS[length], *columns, repeat("_\t_\t_"), notes, strict=False)))
+    for start, row in ranges:
         rows[start] = row + rows[start]
-    return conllu_block(name, surface_text(sentence) if sentence.spaces else None, rows)
+    text = f"# text = {cell(surface_text(sentence))}\n" if sentence.spaces else ""
+    return f"# sent_id = {name}\n{text}" + "\n".join([*rows, "\n"])
 
 
-def conllu_block(name: str, text: str | None, rows: Iterable[str]) -> str:
-    comment = "" if text is None else f"# text = {cell(text)}\n"
-    return f"# sent_id = {name}\n{comment}{''.join(rows)}\n"
-
-
-def word_row(word: Word, entity_tag: str | None, space: bool) -> str:
-    """A word's row of CoNLL-U, from the tab after its ID."""
-    form, lemma, upos, xpos, feats = word
+def _misc(word: tuple[str | None, bool, str | None]) -> str:
+    entity_tag, space, xpos = word
     notes = [misc_entity("NER", entity_tag)] if entity_tag else []
-    if not space:
-        notes.append("SpaceAfter=No")
-    if xpos == "_":
-        notes.append(UNDERSCORE_TAG)
-    misc = cell("|".join(notes))
-    return f"\t{cell(form)}\t{cell(lemma)}\t{upos or '_'}\t{cell(xpos)}\t{cell(feats)}\t_\t_\t_\t{misc}\n"
-
-
-def range_row(start: int, end: int, form: str, space: bool) -> str:
-    """The row of a multiword token."""
-    return f"{start + 1}-{end}" + word_row((form, None, None, None, None), None, space)
+    return cell("|".join(notes + ["SpaceAfter=No"] * (not space) + [UNDERSCORE_TAG] * (xpos == "_")))
 
 
 def misc_entity(key: str, tag: str) -> str:
@@ -74,6 +65,11 @@ def cell(value: str | None) -> str:
     if not value:
         return "_"
     return value if value.isprintable() else value.translate(_BREAKS)
+
+
+# Text repeats, so most cells are looked up without running any Python.
+_CELLS, _MISC = Memo(cell, 200_000), Memo(_misc)
+_IDS = Memo[int, list[str]](lambda length: list(map(str, range(1, length + 1))), 200)
 
 
 def to_iob2(sentence: Sentence, name: str) -> str:

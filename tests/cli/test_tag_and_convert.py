@@ -125,16 +125,16 @@ def test_json_texts_in_and_offsets_out(model):
 def test_batches_and_processes_change_nothing(model, monkeypatch):
     inputs = [save("a.txt", "".join(f"Zu Hafen k{i}.\n\n" for i in range(40))), save("a.conllu", BEFORE)]
     whole = run("tag", model, *inputs).stdout
-    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 50)
-    monkeypatch.setattr(tagging, "MAX_STRINGS", 0)
+    monkeypatch.setattr(tagging.batches, "BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(tagging.annotator, "MAX_STRINGS", 0)
     assert run("tag", model, *inputs).stdout == whole
     assert run("tag", model, *inputs, "--processes", 2).stdout == whole
 
 
 def test_a_long_stream_does_not_grow_the_vocabulary(model, monkeypatch):
     nlp = spacy.load(model)
-    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 100)
-    monkeypatch.setattr(tagging, "MAX_STRINGS", limit := len(nlp.vocab.strings) + 50)
+    monkeypatch.setattr(tagging.batches, "BATCH_CHARACTERS", 100)
+    monkeypatch.setattr(tagging.annotator, "MAX_STRINGS", limit := len(nlp.vocab.strings) + 50)
     tagging.tag_files(nlp, [save("a.txt", "".join(f"k{i}\n\n" for i in range(2000)))], Path("out.conllu"))
     assert len(nlp.vocab.strings) < limit + 200
 
@@ -154,7 +154,7 @@ def test_a_pipeline_that_merges_given_words_is_refused():
 
 @pytest.mark.parametrize("command", ["tag", "convert"])
 def test_a_fault_leaves_every_file_as_it_was(model, monkeypatch, command):
-    monkeypatch.setattr(tagging, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(tagging.batches, "BATCH_CHARACTERS", 1)
     old, broken = save("old.conllu", "old"), save("a.tsv", "Zu\tO\n\n" * 3 + "Hafen\tQ-LOC\n")
 
     def attempt(target):

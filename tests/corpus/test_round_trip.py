@@ -1,4 +1,4 @@
-"""Writing then reading gives the same corpus, and the fast writer gives what the plain one does."""
+"""Writing then reading gives the same corpus."""
 
 import tempfile
 from dataclasses import replace
@@ -10,13 +10,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
-from spacy_subword.corpus.docs import to_doc
+from spacy_subword.corpus.docs import DocReader, from_doc, to_doc
 from spacy_subword.corpus.formats.docbin import to_docbin
 from spacy_subword.corpus.read import read
 from spacy_subword.corpus.reshape import space_multiwords
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
 from spacy_subword.corpus.write import WRITERS
-from spacy_subword.pipeline.tagging.render import ConlluRenderer, render_sentences
 from spacy_subword.text.entities import to_spans
 
 LETTERS = st.characters(exclude_categories=["Cc", "Cs", "Z"], exclude_characters="\ufeff")
@@ -90,7 +89,7 @@ def test_another_library_reads_the_conllu(sentences):
 
 
 @given(st.lists(corpora(), max_size=3), st.data())
-def test_the_fast_writer_agrees_with_the_plain_one(paragraphs, data):
+def test_docs_give_the_same_sentences_together_and_alone(paragraphs, data):
     vocab, docs = Vocab(), []
     for sentences in paragraphs:
         if data.draw(st.integers(0, 5)) == 0:
@@ -106,5 +105,4 @@ def test_the_fast_writer_agrees_with_the_plain_one(paragraphs, data):
                 (token.i, [("zu", "zu", "ADP", None, ""), ("dem", "der", "DET", "ART", "A=B")])
             ]
     docs.insert(data.draw(st.integers(0, len(docs))), to_doc(vocab, []))
-    plain = "".join(render_sentences(doc, n, "conllu") for n, doc in enumerate(docs, 7))
-    assert ConlluRenderer(vocab.strings)(docs, 7) == plain
+    assert DocReader(vocab)(docs) == list(map(from_doc, docs))

@@ -7,6 +7,7 @@ from typing import Any
 from spacy_subword.corpus.formats.stream import Stream
 from spacy_subword.corpus.labels import UPOS, is_features, sort_bundle, sort_features
 from spacy_subword.corpus.sentence import Column, Entity, Sentence
+from spacy_subword.memo import Memo
 from spacy_subword.text.entities import is_tag, to_spans
 
 #: The cells of each column, by role.
@@ -18,17 +19,15 @@ UNWRITABLE = re.compile("[\t\r\n\0\ud800-\udfff]")
 _TEXT_ROLES = frozenset({"word", "lemma"})
 
 
-class _Checked(dict[str, Any]):
+def _checking(convert: Callable[[str], str | None]) -> Memo[str, Any]:
     """Converts each distinct label once."""
 
-    def __init__(self, convert: Callable[[str], str | None]) -> None:
-        self.convert = convert
-
-    def __missing__(self, label: str) -> str | None:
+    def check(label: str) -> str | None:
         if UNWRITABLE.search(label):
             raise ValueError(f"the label {label[:40]!r} holds a tab, a line break or a broken character")
-        self[label] = self.convert(label)
-        return self[label]
+        return convert(label)
+
+    return Memo(check, 100_000)
 
 
 class Builder:
@@ -56,10 +55,10 @@ class Builder:
         self._writes_outside = "O" in tags
         self._bare_labels = self._writes_outside and not any(map(is_tag, tags - {"O"}))
         self._checked = {
-            "upos": _Checked(self._upos),
-            "xpos": _Checked(self._xpos),
-            "feats": _Checked((lambda bundle: sort_bundle(bundle) or None) if self.bundles else self._feats),
-            "ner": _Checked(self._tag),
+            "upos": _checking(self._upos),
+            "xpos": _checking(self._xpos),
+            "feats": _checking((lambda bundle: sort_bundle(bundle) or None) if self.bundles else self._feats),
+            "ner": _checking(self._tag),
         }
 
     def __call__(self, lines: Sequence[int], cells: Cells) -> Sentence:
@@ -94,12 +93,12 @@ class Builder:
         return role in cells and role in self._filled
 
     def _convert(self, role: str, lines: Sequence[int], labels: Sequence[str]) -> list[Any]:
-        checked = self._checked[role]
+        values: list[Any] = []
         try:
-            return list(map(checked.__getitem__, labels))
+            values += map(self._checked[role].__getitem__, labels)
         except ValueError as error:
-            line = next(line for line, label in zip(lines, labels, strict=True) if label not in checked)
-            raise self._stream.error(line, str(error)) from None
+            raise self._stream.error(lines[len(values)], str(error)) from None
+        return values
 
     def _column(self, role: str, lines: Sequence[int], cells: Cells) -> Column | None:
         return _unless_empty(self._convert(role, lines, cells[role]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.formats.build import Builder
 from spacy_subword.corpus.formats.roles import Roles, choose_roles
 from spacy_subword.corpus.formats.stream import Stream
@@ -13,7 +14,7 @@ from spacy_subword.corpus.sentence import Multiword, Sentence
 from spacy_subword.text.entities import is_tag
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_STANDARD_ROLES = {"id": 0, "word": 1, "lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "misc": 9}
+_STANDARD_ROLES = {"id": 0, "word": 1, "misc": 9} | {kind.role: kind.column for kind in WORD_ANNOTATIONS}
 
 HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 #: An entity tag in MISC: the key, then the tag.

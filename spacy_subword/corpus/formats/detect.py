@@ -18,6 +18,12 @@ _BY_SUFFIX = {
 _COLUMN_SUFFIXES = (".tsv", ".tab", ".conll", ".iob", ".iob2", ".bio", ".bmes")
 _CONLLU_ROW = re.compile(r"(1|1-[0-9]+|0\.1)(\t[^\t]+){9}\s*$")
 _JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\["[^\n]*",\s*\{)')
+#: Lines that are looked at, and how far down a header may lie under a title.
+_SAMPLE_LINES, _TITLE_LINES = 500, 10
+#: Fewer rows cannot tell a tag from `U-Bahn`.
+_FEWEST_ROWS = 3
+#: Lines are rows if this share of them have one number of fields, which is no more than CoNLL's ten.
+_REGULAR_SHARE, _MOST_FIELDS = 0.8, 10
 
 
 def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
@@ -28,14 +34,14 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
         return _BY_SUFFIX[stream.suffix]
     if prefer_prose and stream.suffix == ".txt" and not stream.options.columns:
         return "text"
-    lines = list(islice(filter(str.strip, stream.head), 500))
+    lines = list(islice(filter(str.strip, stream.head), _SAMPLE_LINES))
     rows = [line.strip() for line in lines if not line.startswith("#")]
     if lines and (HEADER.match(lines[0]) or (rows and _CONLLU_ROW.match(rows[0]))):
         return "conllu"
     if lines and _JSON.match(lines[0]):
         return "jsonl"
     tabular = stream.options.columns or stream.suffix in _COLUMN_SUFFIXES
-    if prefer_prose and not tabular and len(rows) < 3:  # too few to tell a tag from `U-Bahn`
+    if prefer_prose and not tabular and len(rows) < _FEWEST_ROWS:
         return "text"
     mark = delimiter(stream)
 
@@ -43,7 +49,7 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
         return 2 * count > len(rows)
 
     if mark != "\t" and (
-        any(is_header(line.split(mark)) for line in lines[:10])
+        any(is_header(line.split(mark)) for line in lines[:_TITLE_LINES])
         or most(sum(mark in row and "\t" not in row and is_tag(row.rpartition(mark)[2]) for row in rows))
     ):
         return "csv"
@@ -52,5 +58,9 @@ def detect_format(stream: Stream, *, prefer_prose: bool = False) -> str:
     if most(sum("\t" in row or (" " in row and is_tag(row.rpartition(" ")[2])) for row in rows)):
         return "columns"
     width, count = max(Counter(len(row.split()) for row in rows).items(), key=lambda x: x[1], default=(1, 0))
-    regular = width <= 10 and count >= 0.8 * len(rows) and (width == 1 or count > 2)
+    regular = (
+        width <= _MOST_FIELDS
+        and count >= _REGULAR_SHARE * len(rows)
+        and (width == 1 or count >= _FEWEST_ROWS)
+    )
     return "columns" if regular and not prefer_prose else "text"

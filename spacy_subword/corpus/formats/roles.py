@@ -31,6 +31,8 @@ _NAMES = {
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PHRASES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"})
 _PHRASES |= {"NC", "VC", "PC"}  # in CoNLL-2003's German part
+#: The least share of labels with a `;` in a column of UniMorph bundles, and of steps of one in word numbers.
+_BUNDLE_SHARE, _COUNTING_SHARE = 1 / 3, 0.75
 
 
 def named_role(name: str) -> str | None:
@@ -65,42 +67,56 @@ def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles
 
 
 def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
+    """The words first, then what the header names, then what the cells of the other columns show."""
     named = [named_role(name) for name in names] or [None] * len(columns)
     kinds = [
         kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
     ]
     if not names and "other" in kinds[1:]:
         named[0] = _numbering(columns[0])
+    if (word := _word_column(columns, named, kinds)) is None:
+        raise stream.error(line, "no column holds the words; name it with --columns")
+    found: dict[str, list[int]] = {"word": [word]}
+    others = [(i, role) for i, role in enumerate(named) if i != word]
+    for i, role in others:
+        if role not in (None, "word", "text", "tag", "_"):
+            found.setdefault(str(role), []).append(i)
+    settled = {*found, "_", "chunk"} - {"ner"}
+    for i, role in others:
+        unexplained = role == "tag" or (role is None and (not names or kinds[i] in ("ner", "upos")))
+        if unexplained and (guess := _role_by_cells(i, word, columns, names, kinds)) not in settled:
+            found.setdefault(guess, []).append(i)
+    if entities := found.get("ner"):
+        found["ner"] = [next((i for i in entities if set(columns[i]) - BLANK - {"O"}), entities[0])]
+    return _one_column_each(stream, line, columns, found)
+
+
+def _word_column(columns: Sequence[Sequence[str]], named: list[str | None], kinds: list[str]) -> int | None:
     free = [i for i, role in enumerate(named) if role is None]
     worded = [i for role in ("word", "text") for i in range(len(named)) if named[i] == role]
     if not worded and "sentence" in named and len(set(columns[named.index("sentence")])) > 1 and not free:
-        worded = [named.index("sentence")]  # it lists the words, and is no sentence number
-    word = next(iter(worded or [i for i in free if kinds[i] == "other"] or free), None)
-    if word is None:
-        raise stream.error(line, "no column holds the words; name it with --columns")
+        return named.index("sentence")  # it lists the words, and is no sentence number
+    return next(iter(worded or [i for i in free if kinds[i] == "other"] or free), None)
 
-    found: dict[str, list[int]] = {"word": [word]}
-    for i, role in enumerate(named):
-        if i != word and role not in (None, "word", "text", "tag", "_"):
-            found.setdefault(str(role), []).append(i)
-    settled = set(found) - {"ner"}
-    for i, role in enumerate(named):
-        if i == word or not (role == "tag" or (role is None and (not names or kinds[i] in ("ner", "upos")))):
-            continue
-        guess = str(kinds[i])
-        if guess == "number" and ("ner" in kinds or (not names and i < len(named) - 1)):
-            continue
-        if guess == "number":
-            guess = "_" if names and "pos" in names[i].lower() else "ner"
-        elif guess == "other":
-            # Corpora put notes, such as the annotator's name, after the entity column.
-            notes = not names and "ner" in kinds[word + 1 : i]
-            guess = "lemma" if _resembles(columns[i], columns[word]) else "_" if notes else "xpos"
-        if guess not in settled and guess not in ("_", "chunk"):
-            found.setdefault(guess, []).append(i)
 
-    if entities := found.get("ner"):
-        found["ner"] = [next((i for i in entities if set(columns[i]) - BLANK - {"O"}), entities[0])]
+def _role_by_cells(
+    i: int, word: int, columns: Sequence[Sequence[str]], names: Sequence[str], kinds: list[str]
+) -> str:
+    """Numbers are entity tags if no others are. Text is a lemma, notes after the entities, or else XPOS."""
+    if kinds[i] == "number":
+        return (
+            "_" if "ner" in kinds or ("pos" in names[i].lower() if names else i < len(kinds) - 1) else "ner"
+        )
+    if kinds[i] != "other":
+        return kinds[i]
+    if _resembles(columns[i], columns[word]):
+        return "lemma"
+    return "_" if not names and "ner" in kinds[word + 1 : i] else "xpos"
+
+
+def _one_column_each(
+    stream: Stream, line: int, columns: Sequence[Sequence[str]], found: dict[str, list[int]]
+) -> Roles:
     roles = {role: own[0] for role, own in found.items()}
     for role, own in found.items():
         if other := next((i for i in own if columns[i] != columns[own[0]]), None):
@@ -143,7 +159,7 @@ def kind(cells: Sequence[str]) -> str:
 
 
 def _bundled(labels: Counter[str]) -> bool:
-    return 3 * sum(";" in label.strip(";") for label in labels) >= len(labels)
+    return sum(";" in label.strip(";") for label in labels) >= _BUNDLE_SHARE * len(labels)
 
 
 def _numbering(cells: Sequence[str]) -> str | None:
@@ -153,7 +169,7 @@ def _numbering(cells: Sequence[str]) -> str | None:
     if all(0 <= a <= b for a, b in pairs) and any(numbers[0] != a == b for a, b in pairs):
         return "sentence"
     steps = 1 + sum(b in (numbers[0], a + 1) for a, b in pairs)
-    return "id" if numbers[0] in (0, 1) and steps >= 0.75 * len(cells) else None
+    return "id" if numbers[0] in (0, 1) and steps >= _COUNTING_SHARE * len(cells) else None
 
 
 def _resembles(lemmas: Sequence[str], words: Sequence[str]) -> bool:

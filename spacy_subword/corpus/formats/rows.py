@@ -16,6 +16,10 @@ _INDEXED = re.compile(r"[0-9]+[\t ]")
 _SPACES = re.compile(r"[ \t]+")
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+#: A file with this many distinct quoted cells, and no other quotation marks, is a spreadsheet's.
+_MANY_QUOTED = 20
+#: The share of rows that begin with a number, in a file whose first column numbers them.
+_INDEXED_SHARE = 0.9
 
 
 def column_rows(stream: Stream) -> Iterator[Row]:
@@ -24,7 +28,8 @@ def column_rows(stream: Stream) -> Iterator[Row]:
     sample = [line for line in lines if not line.startswith("#")] or lines
     tabs = 2 * sum("\t" in line for line in sample) >= len(sample)
     whole = not tabs and len(stream.options.column_list) == 1
-    indexed = len(sample) > 1 and 10 * sum(bool(_INDEXED.match(line)) for line in sample) > 9 * len(sample)
+    indexed = len(sample) > 1 and sum(map(bool, map(_INDEXED.match, sample))) > _INDEXED_SHARE * len(sample)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     quoted = tabs and _is_quoted(stream.head)
     starting = True
     for number, line in stream:
@@ -47,14 +52,14 @@ def column_rows(stream: Stream) -> Iterator[Row]:
                 and '"' in line
                 and (quoted or ('""' not in cells and all(map(_QUOTED.fullmatch, cells))))
             ):
-                cells = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+                cells = next(csv.reader(["\t".join(cells)], delimiter="\t"))
             yield number, cells if any(cells) else []
 
 
 def _is_quoted(lines: list[str]) -> bool:
     """A spreadsheet quotes every cell that holds a quotation mark; in a plain file one stands alone."""
     marked = {cell.strip() for line in lines if '"' in line for cell in line.split("\t") if '"' in cell}
-    return ('""""' in marked or len(marked) > 20) and all(map(_QUOTED.fullmatch, marked))
+    return ('""""' in marked or len(marked) > _MANY_QUOTED) and all(map(_QUOTED.fullmatch, marked))
 
 
 def _is_comment(text: str, tabs: bool) -> bool:

@@ -12,6 +12,8 @@ from spacy_subword.text.entities import is_tag
 
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?[0-9]+""")
 _SAMPLE_ROWS = 200
+#: A cell with more words or characters than these is no single word.
+_MOST_WORDS, _MOST_CHARACTERS = 2, 30
 
 
 def list_columns(sample: list[list[str]], names: list[str]) -> list[int]:
@@ -64,7 +66,9 @@ def text_column(stream: Stream, sample: list[list[str]], names: list[str]) -> in
 
 
 def is_prose(cells: Sequence[str]) -> bool:
-    return 2 * sum(len(cell.split()) > 2 or len(cell) > 30 for cell in cells) > len(cells)
+    return 2 * sum(len(cell.split()) > _MOST_WORDS or len(cell) > _MOST_CHARACTERS for cell in cells) > len(
+        cells
+    )
 
 
 def _items(cell: str) -> list[str]:

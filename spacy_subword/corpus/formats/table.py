@@ -16,6 +16,8 @@ from spacy_subword.text.entities import is_tag
 
 MAX_COLUMNS = 200
 _SAMPLE_ROWS = 20_000
+#: How far down a header may lie under a title, and how many rows below it show that it is one.
+_TITLE_ROWS, _ROWS_BELOW = 10, 200
 _LONG_SENTENCE = 1000
 _LANGUAGE = re.compile(r"[a-z]{2,12}(-[a-z]+)*:(?!//)")
 
@@ -72,7 +74,7 @@ def _head(stream: Stream, rows: Iterator[Row]) -> list[Row]:
         if row[1] or (head and head[-1][1]):
             head.append(row)
             count += bool(row[1])
-        if count >= _SAMPLE_ROWS or (count > 10 and row[0] >= len(stream.head)):
+        if count >= _SAMPLE_ROWS or (count > _TITLE_ROWS and row[0] >= len(stream.head)):
             break
     return head
 
@@ -87,8 +89,8 @@ def _take_header(stream: Stream, head: list[Row]) -> tuple[list[str], list[Row]]
     """The header, which may lie under a title, and the rows below it."""
     wanted = {name.casefold() for _, name in stream.options.column_list if name}
     filled = [(i, cells) for i, (_, cells) in enumerate(head) if cells]
-    for at, (i, cells) in enumerate(filled[:10]):
-        below = [row for _, row in filled[at + 1 : at + 200] if len(row) == len(cells)]
+    for at, (i, cells) in enumerate(filled[:_TITLE_ROWS]):
+        below = [row for _, row in filled[at + 1 : at + _ROWS_BELOW] if len(row) == len(cells)]
         if (
             is_header(cells)
             or (wanted and wanted <= {cell.casefold() for cell in cells})

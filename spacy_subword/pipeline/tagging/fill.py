@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.corpus.formats.conllu import Parser, blocks
 from spacy_subword.corpus.formats.roles import Roles
 from spacy_subword.corpus.formats.stream import Stream
@@ -11,7 +12,7 @@ from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.write import cell, misc_entity
 from spacy_subword.text.entities import to_tags
 
-_ROLES = {"lemmas": "lemma", "upos": "upos", "xpos": "xpos", "feats": "feats", "entities": "ner"}
+_ROLES = {annotation.field: annotation.role for annotation in ANNOTATIONS.values()}
 LAYERS = tuple(_ROLES)
 
 
