@@ -12,18 +12,24 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from thinc.api import Optimizer, set_dropout_rate
 from thinc.types import Floats2d
+from torch import Tensor
 
+from spacy_subword.layers.batch.gold import FitDocs
+from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.tok2vec import encode, join_rows, split_rows
 from spacy_subword.pipeline.component import Component
 
 
 @dataclass
-class _Update:
+class Update:
     """A forward pass that waits for its listeners' gradients."""
 
-    backprop: Callable[[list[Floats2d]], Any]
+    tokens: Tokens
+    #: They gather the gradients.
+    vectors: Tensor
+    backprop: Callable[[], None]
     n_waiting: int
     optimizer: Optimizer | None = None
-    gradients: list[Floats2d] | None = None
 
 
 class SubwordEncoder(Component, Tok2Vec):
@@ -31,7 +37,7 @@ class SubwordEncoder(Component, Tok2Vec):
     never reports. So the step waits for the last listener or, failing that, for the weights' next use.
     """
 
-    _update: _Update | None = None
+    _update: Update | None = None
 
     def initialize(
         self,
@@ -41,17 +47,21 @@ class SubwordEncoder(Component, Tok2Vec):
         start_from: str | None = None,
     ) -> None:
         """`start_from` is the folder of a pipeline whose component of this name is fine-tuned."""
-        examples = self._start(get_examples, nlp, start_from)
-        self.model.initialize(X=[example.predicted for example in examples])
+        self.model.initialize(X=FitDocs(self._fit_data(get_examples, nlp, start_from)))
         for _, component in nlp.pipeline if nlp else ():
             self.find_listeners(component)
         for listener in self.listeners:
             if listener.upstream_name == self.name or not listener.has_dim("nO"):
                 listener.set_dim("nO", self.model.get_dim("nO"), force=True)
 
+    def find_listeners(self, component: Any) -> None:
+        super().find_listeners(component)
+        if isinstance(component, Component) and component.name in self.listener_map:
+            component.encoder = self
+
     def predict(self, docs: Iterable[Doc]) -> list[Floats2d]:
         # An annotating encoder predicts between its forward pass and its listeners': keep that update.
-        if self._update is not None and self._update.gradients is not None:
+        if self._update is not None and self._update.vectors.grad is not None:
             self._settle()
         return self.model.predict(list(docs))
 
@@ -65,14 +75,13 @@ class SubwordEncoder(Component, Tok2Vec):
     ) -> dict[str, float]:
         validate_examples(examples, "SubwordEncoder.update")
         self._settle()
-        docs = [example.predicted for example in examples]
+        tokens = Tokens([example.predicted for example in examples])
         set_dropout_rate(self.model, drop)
-        vectors, backprop = self.model.begin_update(docs)
-        self._update = update = _Update(backprop, len(self.listeners), sgd or None)
-        batch_id = Tok2VecListener.get_batch_id(docs)
+        vectors, backprop = encode(self.model, tokens, is_train=True)
+        self._update = update = Update(tokens, vectors, backprop, len(self.listeners), sgd or None)
+        batch_id, arrays = Tok2VecListener.get_batch_id(tokens.docs), split_rows(self.model, vectors, tokens)
         for listener in self.listeners:
-            listener.receive(batch_id, vectors, partial(self._receive, update))
-            listener.encoder = self.model  # type: ignore[attr-defined]  # for a head that runs it again
+            listener.receive(batch_id, arrays, partial(self._receive, update))
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         return losses
@@ -82,7 +91,7 @@ class SubwordEncoder(Component, Tok2Vec):
             self.model.finish_update(sgd)
             return
         self._update.optimizer = sgd
-        if self._update.gradients is not None:
+        if self._update.vectors.grad is not None:
             self._settle()
 
     def to_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> None:
@@ -93,10 +102,8 @@ class SubwordEncoder(Component, Tok2Vec):
         self._settle()
         return super().to_bytes(exclude=exclude)
 
-    def _receive(self, update: _Update, gradients: list[Floats2d]) -> list[Doc]:
-        if update.gradients is not None:
-            gradients = [a + b for a, b in zip(update.gradients, gradients, strict=True)]
-        update.gradients = gradients
+    def _receive(self, update: Update, gradients: list[Floats2d]) -> list[Doc]:
+        (update.vectors * join_rows(gradients, update.tokens)).sum().backward()
         update.n_waiting -= 1
         if not update.n_waiting:
             self._settle()
@@ -108,8 +115,7 @@ class SubwordEncoder(Component, Tok2Vec):
         self._update = None
         for listener in self.listeners:
             listener.receive(None, None, None)  # type: ignore[arg-type]
-            vars(listener).pop("encoder", None)
-        if update.gradients is not None:
-            update.backprop(update.gradients)
+        if update.vectors.grad is not None:
+            update.backprop()
             if update.optimizer is not None:
                 self.model.finish_update(update.optimizer)

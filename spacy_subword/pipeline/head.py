@@ -13,11 +13,11 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.errors import InputError
-from spacy_subword.layers import handover
 from spacy_subword.layers.batch.gold import Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import Batch, HeadModel, Prediction, UnknownLabelError, grow, head_of
+from spacy_subword.layers.bridge.head import Batch, HeadModel, Prediction, grow, head_of
 from spacy_subword.layers.bridge.shim import bridge_of
 from spacy_subword.pipeline.component import Component
 from spacy_subword.pipeline.scoring import score
@@ -33,7 +33,7 @@ Columns = dict[int, np.ndarray]
 class HeadComponent(Component):
     """Moves labels between Docs and a head model."""
 
-    layers: ClassVar[tuple[str, ...]]
+    factory: ClassVar[str]
 
     def __init__(
         self, vocab: Vocab, model: HeadModel, name: str, *, confidence: bool = False, overwrite: bool = True
@@ -57,10 +57,6 @@ class HeadComponent(Component):
         return len(self.labels) > 200
 
     @property
-    def _listens(self) -> bool:
-        return bool(self.model.layers) and isinstance(self.model.layers[0], Tok2VecListener)
-
-    @property
     def known_words(self) -> frozenset[str]:
         """The forms that training saw."""
         return frozenset(self.cfg.get("words", "").split("\n"))
@@ -73,12 +69,9 @@ class HeadComponent(Component):
         start_from: str | None = None,
     ) -> None:
         """`start_from` is the folder of a pipeline whose component of this name is fine-tuned."""
-        examples = self._start(get_examples, nlp, start_from)
-        batch = _batch(
-            examples + [Example(doc, doc) for doc in map(self._doc_with, self.cfg.get("labels", ()))]
-        )
-        self.model.initialize(X=batch)
-        forms = batch.tokens.text(batch.tokens.distinct[0])
+        data = self._fit_data(get_examples, nlp, start_from)
+        self.model.initialize(X=data)
+        forms = data.tokens.text(data.tokens.distinct[0])
         self.cfg["words"] = "\n".join(sorted({*forms, *(self.known_words if start_from else ())}))
 
     def add_label(self, label: str) -> int:
@@ -101,12 +94,11 @@ class HeadComponent(Component):
     ) -> dict[str, float]:
         validate_examples(examples, f"{type(self).__name__}.update")
         batch = _batch(list(examples))
-        set_dropout_rate(self.model, drop)
-        try:
-            loss, backprop = self.model.begin_update(batch)
-        except UnknownLabelError:
+        assert batch.gold is not None
+        if bridge_of(self.model).is_built and head_of(self.model).lacks_labels(batch.tokens, batch.gold):
             grow(self.model, batch)
-            loss, backprop = self.model.begin_update(batch)
+        set_dropout_rate(self.model, drop)
+        loss, backprop = self.model.begin_update(batch._replace(encoder=self.encoder and self.encoder.model))
         backprop(1 / max(len(batch.tokens), 1))
         if sgd:
             self.finish_update(sgd)
@@ -116,10 +108,6 @@ class HeadComponent(Component):
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         docs = list(docs)
-        if self._listens and (left := handover.take(docs)):
-            tokens, vectors = left
-            if vectors.shape[1] == self.model.layers[0].maybe_get_dim("nO"):
-                return self.model.predict(Batch(tokens, None, self.confidence, vectors))
         for node in self.model.walk():
             if isinstance(node, Tok2VecListener):
                 self._check_encoded(docs, node)
@@ -138,17 +126,22 @@ class HeadComponent(Component):
             flags[tokens.kept[prediction.starts]] = 1
             columns[SENT_START] = flags.view(np.uint64)
         if columns:
-            attributes, table = list(columns), np.empty((tokens.edges[-1], len(columns)), np.uint64)
-            for n, column in enumerate(columns.values()):
-                table[:, n] = column
+            attributes, table = (
+                list(columns),
+                np.stack([*columns.values()], 1, dtype=np.uint64, casting="unsafe"),
+            )
             for doc, rows in zip(docs, tokens.split(table), strict=True):
                 doc.from_array(attributes, rows)  # type: ignore[arg-type]
         if self.confidence and prediction.labels:
             self._set_confidence(prediction)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        layers = [name for name, annotation in ANNOTATIONS.items() if annotation.head == self.factory]
         finds_sentences = bridge_of(self.model).module.sentences is not None
-        return score(list(examples), [*self.layers, *["sentence"] * finds_sentences])
+        return score(list(examples), [*layers, *["sentence"] * finds_sentences])
+
+    def _label_examples(self) -> list[Example]:
+        return [Example(doc, doc) for doc in map(self._doc_with, self.cfg.get("labels", ()))]
 
     def _doc_with(self, label: str) -> Doc:
         raise InputError(f"{self.name} takes its labels from examples alone")

@@ -18,7 +18,7 @@ from spacy_subword.text.words import model_spelling
 
 
 class SubwordLemmatizer(HeadComponent):
-    layers = ("lemma",)
+    factory = "subword_lemmatizer"
 
     def add_lexicon(self, entries: Iterable[Sequence[str | None]]) -> None:
         """Add `(form, lemma)` or `(form, upos, lemma)` entries, which win over the model. They are saved.
@@ -48,11 +48,14 @@ class SubwordLemmatizer(HeadComponent):
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         prediction = super().predict(docs)
         if self.cfg.get("lexicon") and prediction.labels:
-            prediction.labels["lemma"] = self._override(prediction.tokens, prediction.labels["lemma"])
+            return prediction._replace(
+                labels={"lemma": self._override(prediction.tokens, prediction.labels["lemma"])}
+            )
         return prediction
 
     def _override(self, tokens: Tokens, found: Labels) -> Labels:
         lexicon, names = self.cfg["lexicon"], list(found.names)
+        ids = found.ids.copy()
         entries = [
             [lexicon[form] for form in (word, lower(word)) if form in lexicon]
             for word in tokens.distinct_words
@@ -61,11 +64,10 @@ class SubwordLemmatizer(HeadComponent):
         for i in np.array(list(map(bool, entries)))[index].nonzero()[0].tolist():
             choices = (by_tag.get(POS_NAMES[tags[i]]) or by_tag.get("") for by_tag in entries[index[i]])
             if lemma := next(filter(None, choices), None):
-                found.ids[i] = len(names)
+                ids[i] = len(names)
                 names.append(lemma)
-                if found.confidence is not None:
-                    found.confidence[i] = 1
-        return found._replace(names=names)
+        sure = None if found.confidence is None else np.where(ids == found.ids, found.confidence, 1)
+        return Labels(names, ids, sure)
 
     def _columns(self, prediction: Prediction) -> Columns:
         tokens = prediction.tokens

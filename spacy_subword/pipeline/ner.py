@@ -4,18 +4,18 @@ import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span
 
+from spacy_subword.corpus.annotations import BEGIN, INSIDE, OUTSIDE
 from spacy_subword.layers.bridge.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, spread
 
 if not Span.has_extension("confidence"):
     Span.set_extension("confidence", default=None)
 
-_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
-_IOB = {"O": _OUTSIDE, "B": _BEGIN, "U": _BEGIN, "I": _INSIDE, "L": _INSIDE}
+_IOB = {"O": OUTSIDE, "B": BEGIN, "U": BEGIN, "I": INSIDE, "L": INSIDE}
 
 
 class SubwordNER(HeadComponent):
-    layers = ("entity",)
+    factory = "subword_ner"
 
     def _doc_with(self, label: str) -> Doc:
         return Doc(self.vocab, ["x"], ents=[f"B-{label}"])
@@ -31,12 +31,11 @@ class SubwordNER(HeadComponent):
         )
         if tokens.has_whitespace:  # whitespace is inside an entity if the next word continues one
             following = tokens.kept.searchsorted(np.arange(tokens.edges[-1])).clip(max=len(tokens) - 1)
-            inside = (iob[following] == _INSIDE) & (np.arange(tokens.edges[-1]) < tokens.kept[-1])
-            iob = spread(tokens, iob, np.where(inside, _INSIDE, _OUTSIDE))
+            inside = (iob[following] == INSIDE) & (np.arange(tokens.edges[-1]) < tokens.kept[-1])
+            iob = spread(tokens, iob, np.where(inside, INSIDE, OUTSIDE))
             labels = spread(tokens, labels, labels[following] * inside)
-        present = tokens.entities
-        if (taken := present[:, 0] % 2 == 1).any():
-            iob, labels = np.where(taken, present.T, [iob, labels])
+        if (taken := tokens.in_entities()).any():
+            iob, labels = np.where(taken, tokens.entities.T, [iob, labels])
         return {ENT_IOB: iob, ENT_TYPE: labels}
 
     def _set_confidence(self, prediction: Prediction) -> None:

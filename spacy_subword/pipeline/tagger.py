@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from spacy.attrs import MORPH, POS, TAG
+from spacy.attrs import IDS, POS
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc
 
+from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.layers.bridge.head import Prediction
 from spacy_subword.pipeline.head import Columns, HeadComponent, set_on_tokens, spread
 
-#: Each layer's attribute, and its value for whitespace.
-_TARGETS = {"upos": (POS, "SPACE"), "feats": (MORPH, ""), "xpos": (TAG, "_SP")}
+_FOR_WHITESPACE = {"upos": "SPACE", "feats": "", "xpos": "_SP"}
 
 
 class SubwordTagger(HeadComponent):
-    layers = ("upos", "feats", "xpos")
+    factory = "subword_tagger"
 
     @cached_property
     def _keys(self) -> dict[str, tuple[Sequence[str], np.ndarray]]:
@@ -31,7 +31,7 @@ class SubwordTagger(HeadComponent):
             return {POS: np.full(prediction.tokens.edges[-1], POS_IDS["SPACE"], np.uint64)}
         columns: Columns = {}
         for layer, (names, ids, _) in prediction.labels.items():
-            attribute, whitespace = _TARGETS[layer]
+            attribute, whitespace = IDS[ANNOTATIONS[layer].attribute], _FOR_WHITESPACE[layer]
             if self._keys.get(layer, [None])[0] is not names:
                 keys = [self._key(layer, name) for name in (*names, whitespace)]
                 self._keys[layer] = names, np.array(keys, np.uint64)

@@ -32,6 +32,9 @@ class Casing(IntEnum):
     UPPER = 3
 
 
+_KEEP, _UPPER = int(Casing.KEEP), int(Casing.UPPER)  # plain numbers are compared faster
+
+
 def lower(text: str) -> str:
     """Lower-case without changing the length, which `str.lower` does for `İ`."""
     return text.replace("İ", "i").lower()
@@ -47,11 +50,11 @@ def upper(text: str) -> str:
 def apply_script(form: str, edit: Edit, casing: int) -> str:
     """The lemma of a form of at least `edit.min_length` characters."""
     cut_prefix, add_prefix, cut_suffix, add_suffix = edit
-    cased = form if casing == 1 else lower(form)
+    cased = form if casing == _KEEP else lower(form)
     lemma = add_prefix + cased[cut_prefix : len(form) - cut_suffix] + add_suffix
-    if casing < 2:
+    if casing <= _KEEP:
         return lemma
-    return upper(lemma) if casing == 3 else upper(lemma[0]) + lemma[1:]
+    return upper(lemma) if casing == _UPPER else upper(lemma[0]) + lemma[1:]
 
 
 def casings(form: str, edit: Edit, lemma: str) -> list[Casing]:
@@ -79,3 +82,8 @@ def shortest_edit(form: str, lemma: str) -> Edit:
         if match.size > max(size, 1):
             in_form, in_lemma, size = match
     return Edit(in_form, lemma[:in_lemma], len(form) - in_form - size, lemma[in_lemma + size :])
+
+
+def needs_own_script(form: str) -> bool:
+    """Training adds copies of sentences in capitals, whose words are not worth scripts of their own."""
+    return form != upper(form)

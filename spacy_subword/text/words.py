@@ -12,8 +12,12 @@ _LITERAL = re.compile(r"[a-zA-Z][\w+.-]{1,15}://\S+|www\.\S+|[\w.+-]{1,64}@[\w-]
 def model_spelling(word: str) -> str:
     """One spelling for NFC and NFD and for either apostrophe, of bounded length."""
     if not word.isascii():
-        word = straighten(unicodedata.normalize("NFC", word))
+        word = straighten(nfc(word))
     return word if len(word) <= 2 * _ENDS else word[:_ENDS] + word[-_ENDS:]
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def straighten(word: str) -> str:

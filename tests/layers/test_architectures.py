@@ -1,4 +1,6 @@
-from importlib.metadata import entry_points
+import re
+from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,12 +11,12 @@ from bpemb import BPEmb
 from spacy.tokens import Doc
 from thinc.api import Adam, concatenate
 
+import spacy_subword
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import log_likelihood
 from spacy_subword.layers.bridge.shim import FORMAT, bridge_of
-from spacy_subword.layers.encoders import cache
+from spacy_subword.layers.encoders import meta_lstm
 from spacy_subword.layers.encoders.characters import build_characters
 from spacy_subword.layers.encoders.meta_lstm import build_meta_lstm
 from spacy_subword.layers.encoders.piece_lstm import build_piece_lstm
@@ -23,6 +25,7 @@ from spacy_subword.layers.encoders.recurrent import build_recurrent
 from spacy_subword.layers.encoders.shape import build_shape
 from spacy_subword.layers.encoders.words import build_words
 from spacy_subword.layers.heads.side_losses import Neighbours
+from spacy_subword.layers.nn.losses import log_likelihood
 
 LAYERS = {
     "characters": build_characters,
@@ -42,11 +45,14 @@ def docs():
     return [nlp(text) for text in ["The rain fell on the roof.", "", "the  Rain\n\nstopped", " "]]
 
 
-def test_every_entry_point_resolves():
-    ours = [point for point in entry_points(group="spacy_architectures") if "spacy_subword" in point.name]
-    assert len(ours) >= 12
-    for point in ours:
-        assert spacy.registry.architectures.get(point.name) is point.load()
+def test_every_registered_name_has_an_entry_point_that_resolves():
+    sources = Path(spacy_subword.__file__).parent.rglob("*.py")
+    pattern = re.compile(r'@spacy\.registry\.(\w+)\("(.+?)"\)')
+    registered = {found for file in sources for found in pattern.findall(file.read_text("utf-8"))}
+    points = [p for p in distribution("spacy-subword").entry_points if p.name.startswith("spacy_subword.")]
+    assert {(point.group.removeprefix("spacy_"), point.name) for point in points} == registered
+    for point in points:
+        assert getattr(spacy.registry, point.group.removeprefix("spacy_")).get(point.name) is point.load()
 
 
 @pytest.mark.parametrize("name", LAYERS)
@@ -75,7 +81,7 @@ def test_bpemb_files_segment_as_the_bpemb_package_does(shared, docs):
 
 
 def test_the_cache_is_bounded_and_changes_nothing(docs, monkeypatch):
-    monkeypatch.setattr(cache, "CAPACITY", 8)
+    monkeypatch.setattr(meta_lstm, "CAPACITY", 8)
     model = build_meta_lstm(build_characters())
     model.initialize(X=docs)
     first = model.predict(docs[:1])[0]

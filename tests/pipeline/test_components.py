@@ -9,7 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam
 
+from spacy_subword.corpus.read import read
 from spacy_subword.errors import InputError
+from spacy_subword.evaluation.scores import evaluate
 from spacy_subword.layers.bridge.head import head_of
 from spacy_subword.layers.bridge.shim import bridge_of
 
@@ -171,17 +173,22 @@ def test_sourcing_a_head(demo):
 
 
 @pytest.mark.parametrize("option", [{"log_frequency": True}, {"adversarial": 0.05}])
-def test_the_taggers_training_options_add_a_loss(option):
-    losses = []
-    for settings in ({}, option):
+def test_the_taggers_training_options_change_what_the_encoder_learns(option):
+    learnt = []
+    for settings in ({key: type(value)() for key, value in option.items()}, option):
         nlp = shared_pipeline([])
         nlp.add_pipe("subword_tagger", config={"model": LISTENING["model"] | settings})
         torch.manual_seed(0)
-        fit(nlp, [example(nlp)], steps=0)
-        losses.append(nlp.update([example(nlp)], sgd=Adam())["subword_tagger"])
-    assert losses[1] > losses[0]
-    fit(nlp, [example(nlp)])
-    assert is_right(nlp(TEXT), "subword_tagger")
+        fit(nlp, [example(nlp)])
+        assert is_right(nlp(TEXT), "subword_tagger")
+        learnt.append(weights(nlp.get_pipe("subword_encoder")))
+    assert not torch.allclose(*learnt, atol=1e-3)
+
+
+def test_the_default_preset_has_a_floor_on_its_accuracy(demo, assets):
+    scores = evaluate(demo, read(assets / "dev.conllu")).scores
+    floors = {"upos": 0.84, "xpos": 0.82, "feats": 0.78, "lemma": 0.87, "ents_f": 0.55}
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
 def test_overwrite_can_be_turned_off(demo):

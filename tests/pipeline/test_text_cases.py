@@ -1,10 +1,12 @@
 """Text as people really have it, through a trained pipeline."""
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
 import unicodedata
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -139,6 +141,7 @@ def test_processes_and_threads_agree_with_one(demo, annotation):
 
 def test_memory_zones(demo, monkeypatch):
     monkeypatch.setattr(entries, "_CAPACITY", 100)
+    demo.get_pipe("subword_lemmatizer").add_valid_lemmas([])  # which makes the caches anew
     demo("order shipped")
     sizes = []
     for block in range(4):
@@ -163,6 +166,18 @@ def test_retokenizing_between_components(demo):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[:2])
     assert demo.get_pipe("subword_lemmatizer")(doc)[8].lemma_ == "work"
+
+
+def test_heads_obey_an_edit_of_the_tensor(demo):
+    doc = demo.get_pipe("subword_encoder")(demo.make_doc(TEXT))
+    doc.tensor[:] = doc.tensor[7]
+    assert {token.pos_ for token in demo.get_pipe("subword_tagger")(doc)} == {"PRON"}
+
+
+def test_no_doc_is_kept_alive(demo):
+    doc = weakref.ref(demo(TEXT))
+    gc.collect()
+    assert doc() is None
 
 
 def test_a_kept_doc_does_not_hold_its_batch(demo):

@@ -4,16 +4,16 @@ import numpy as np
 import spacy
 from torch import Tensor, nn
 
-from spacy_subword.layers.baselines.script_labels import ScriptLabels
+from spacy_subword.layers.baselines.script_labels import ScriptHead, ScriptLabels
 from spacy_subword.layers.batch.gold import Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
+from spacy_subword.layers.bridge.head import HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.nn.crf import CRF, gold_starts
 from spacy_subword.layers.nn.part import array
 
 
-class CRFLemmatizer(Head):
+class CRFLemmatizer(ScriptHead):
     def __init__(self, hidden_width: int) -> None:
         super().__init__()
         self.hidden, self.scripts, self.crf = Hidden(hidden_width), ScriptLabels(), CRF()
@@ -21,10 +21,6 @@ class CRFLemmatizer(Head):
     def build(self) -> None:
         self.output = nn.Linear(self.hidden.width, self.scripts.size)
         self.crf.resize(self.scripts.size)
-
-    @property
-    def labels(self) -> list[str]:
-        return self.scripts.names
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         ids = self.scripts.gold_ids(tokens, gold)

@@ -1,7 +1,6 @@
 """Morpheus (Yildiz and Tantuğ 2019): an edit for each character, learnt beside a decoder of tags."""
 
 from functools import lru_cache
-from unicodedata import normalize
 
 import numpy as np
 import spacy
@@ -9,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from spacy_subword.layers.baselines.script_labels import ask_for_labels
 from spacy_subword.layers.baselines.tag_decoder import TagDecoder
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import IMPOSSIBLE, Head, HeadModel, Hidden, Labels, as_head_model
+from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.encoders.characters import CharacterEmbedding
 from spacy_subword.layers.nn.layout import Layout
+from spacy_subword.layers.nn.losses import IMPOSSIBLE
 from spacy_subword.layers.nn.lstm import LSTMStack
 from spacy_subword.layers.nn.part import array, numbered
 from spacy_subword.text.character_edits import (
@@ -27,8 +26,8 @@ from spacy_subword.text.character_edits import (
     character_edits,
 )
 from spacy_subword.text.morphology import Level
-from spacy_subword.text.scripts import lower
-from spacy_subword.text.words import spelt_like, straighten
+from spacy_subword.text.scripts import lower, needs_own_script
+from spacy_subword.text.words import nfc, spelt_like, straighten
 
 _WORDS_A_PASS = 256
 _NO_TARGET = -1
@@ -44,7 +43,7 @@ class Morpheus(Head):
 
     def fit(self, corpus: FitData) -> None:
         seen = dict.fromkeys(zip(corpus.tokens.forms, corpus.gold["lemma"], strict=True))
-        pairs = [(normalize("NFC", form), normalize("NFC", lemma)) for form, lemma in seen if lemma]
+        pairs = [(nfc(form), nfc(lemma)) for form, lemma in seen if lemma]
         self.extend("edits", [KEEP, *(edit for pair in pairs for edit in _edits(*pair))])
         #: The lemma of each form that has only one, and "" for the others.
         lexicon = self.data.setdefault("lexicon", {})
@@ -64,10 +63,14 @@ class Morpheus(Head):
     def labels(self) -> list[str]:
         return [f"+{text}|{Action(action).name.lower()}" for text, action in self.data.get("edits", [])]
 
+    def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
+        pairs = {(nfc(a), nfc(b)) for a, b in zip(tokens.forms, gold["lemma"], strict=True) if b}
+        return any(set(_edits(a, b)).difference(self._ids) and needs_own_script(a) for a, b in pairs)
+
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         loss, lemmas = self.tags.loss(vectors, gold), gold["lemma"]
         pairs = {
-            i: (normalize("NFC", form), normalize("NFC", lemma))
+            i: (nfc(form), nfc(lemma))
             for i, (form, lemma) in enumerate(zip(tokens.forms, lemmas, strict=True))
             if lemma
         }
@@ -75,13 +78,12 @@ class Morpheus(Head):
             return loss
         forms = [form for form, _ in pairs.values()]
         ids = [[self._ids.get(edit, _NO_TARGET) for edit in _edits(*pair)] for pair in pairs.values()]
-        ask_for_labels(form for form, own in zip(forms, ids, strict=True) if _NO_TARGET in own)
         scores = self._score(vectors.index_select(0, self.tensor(list(pairs))), forms)
         targets = [n for own in ids for n in own]
         return loss + cross_entropy(scores, self.tensor(targets), ignore_index=_NO_TARGET, reduction="sum")
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
-        forms = [normalize("NFC", text) for text in tokens.forms]
+        forms = [nfc(text) for text in tokens.forms]
         lemmas = [self.data["lexicon"].get(form, "") for form in forms]
         sure = np.ones(len(forms))
         open_rows = [i for i, lemma in enumerate(lemmas) if not lemma]

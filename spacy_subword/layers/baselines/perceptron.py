@@ -11,10 +11,10 @@ from torch import Tensor
 
 from spacy_subword.errors import InputError
 from spacy_subword.layers.baselines.averaged import AveragedWeights
-from spacy_subword.layers.baselines.script_labels import ScriptLabels
+from spacy_subword.layers.baselines.script_labels import ScriptHead, ScriptLabels
 from spacy_subword.layers.batch.gold import Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import Head, HeadModel, Labels, as_head_model
+from spacy_subword.layers.bridge.head import HeadModel, Labels, as_head_model
 from spacy_subword.layers.encoders.morphology import current_labels
 from spacy_subword.text.morphology import Level
 
@@ -28,15 +28,11 @@ _TEMPERATURE = 2.0
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-class PerceptronLemmatizer(Head):
+class PerceptronLemmatizer(ScriptHead):
     def __init__(self, level: Level, features: Features) -> None:
         super().__init__()
         self.level, self.features = level, features
         self.scripts, self.weights = ScriptLabels(), AveragedWeights()
-
-    @property
-    def labels(self) -> list[str]:
-        return self.scripts.names
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         """The number of mistakes. There is no gradient: counting them is what updates the weights."""

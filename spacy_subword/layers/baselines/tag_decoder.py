@@ -7,8 +7,8 @@ from torch.nn.functional import cross_entropy
 
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.encoders.morphology import gold_labels
+from spacy_subword.layers.nn.crf import by_length
 from spacy_subword.layers.nn.part import Part, numbered
-from spacy_subword.layers.nn.viterbi import by_length
 from spacy_subword.text.morphology import Level
 
 

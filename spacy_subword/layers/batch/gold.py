@@ -1,25 +1,24 @@
 """What layers learn from: the annotation of a batch, and the corpus as a whole."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_subword.corpus.annotations import ANNOTATIONS, BEGIN
 from spacy_subword.corpus.sentence import Column
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.text.entities import to_spans, to_tags
-
-#: The token attribute that holds each layer. The layer "entity" is BIOUL tags.
-ATTRIBUTES = {"upos": "POS", "feats": "MORPH", "xpos": "TAG", "lemma": "LEMMA"}
 
 
 class Gold:
     """The references' annotation, one value for each of `tokens`: `None` where there is none.
 
-    A token that is not exactly one token of the reference has none.
+    A token that is not exactly one token of the reference has none. Entities are BIOUL tags.
     """
 
     def __init__(self, tokens: Tokens, references: Sequence[Doc]) -> None:
@@ -48,10 +47,12 @@ class FitData:
     """The training data, as layers get it once, to fit their vocabularies and labels."""
 
     tokens: Tokens
-    lang: str
+    lang: str = "xx"
     #: For heads: the annotation, and the width of the vectors that they will be given.
     annotation: Gold | None = None
     width: int = 0
+    #: Whether this adds to what the layers have learnt, as in fine-tuning.
+    keep: bool = False
 
     @property
     def gold(self) -> Gold:
@@ -67,11 +68,19 @@ class FitData:
         return int((self.tokens.starts == 1).sum())
 
 
+class FitDocs(list[Doc]):
+    """The Docs that thinc passes down when it initializes a model. They bring our layers the whole `data`."""
+
+    def __init__(self, data: FitData) -> None:
+        super().__init__(data.tokens.docs)
+        self.data = data
+
+
 def read_column(tokens: Tokens, layer: str) -> Column:
     """The values that the Docs have now. A word that has no features has "" for them."""
     if layer == "entity":
         return _entity_tags(tokens)
-    keys = tokens.read([ATTRIBUTES[layer]])[tokens.kept, 0].tolist()
+    keys = tokens.read([ANNOTATIONS[layer].attribute])[tokens.kept, 0].tolist()
     distinct = list(set(keys) - {0})
     names = dict(zip(distinct, tokens.text(distinct), strict=True))
     if layer == "feats":
@@ -82,22 +91,18 @@ def read_column(tokens: Tokens, layer: str) -> Column:
 def _entity_tags(tokens: Tokens) -> Column:
     iob, labels = tokens.entities[tokens.kept].T.tolist()
     pairs = zip(iob, tokens.text(labels), strict=True)
-    tags = [f"{'B' if prefix == 3 else 'I'}-{label}" if label else "O" for prefix, label in pairs]
+    tags = [f"{'B' if prefix == BEGIN else 'I'}-{label}" if label else "O" for prefix, label in pairs]
     tags = to_tags(to_spans(tags), len(tags), "bioul")
     return [tag if prefix else None for tag, prefix in zip(tags, iob, strict=True)]
 
 
-def stretches(tokens: Tokens) -> list[tuple[int, int, int]]:
-    """Each token's Doc, and its start and end in that Doc's text without whitespace."""
-    found, forms = [], iter(tokens.forms)
-    for n, length in enumerate(tokens.lengths.tolist()):
-        end = 0
-        for _ in range(length):
-            start, end = end, end + len("".join(next(forms).split()))
-            found.append((n, start, end))
-    return found
-
-
 def _partners(tokens: Tokens, reference: Tokens) -> list[int]:
-    places = {stretch: i for i, stretch in enumerate(stretches(reference))}
-    return [places.get(stretch, -1) for stretch in stretches(tokens)]
+    """For each token, the one of the reference that covers the same characters of the same Doc, or -1."""
+    places = {stretch: i for i, stretch in enumerate(_stretches(reference))}
+    return [places.get(stretch, -1) for stretch in _stretches(tokens)]
+
+
+def _stretches(tokens: Tokens) -> Iterator[tuple[int, int, int]]:
+    sizes = (len("".join(form.split())) for form in tokens.forms)
+    for n, length in enumerate(tokens.lengths.tolist()):
+        yield from ((n, *span) for span in pairwise(accumulate(islice(sizes, length), initial=0)))

@@ -1,12 +1,15 @@
 """A batch of Docs as flat arrays, which is all that layers see of them."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
 
+from spacy_subword.corpus.annotations import BEGIN, INSIDE
 from spacy_subword.text.words import model_spelling
 
 
@@ -19,14 +22,14 @@ class Tokens:
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         #: Where each Doc starts among all tokens, whitespace included, and where the last one ends.
-        self.edges = [0]
-        for doc in docs:
-            self.edges.append(self.edges[-1] + len(doc))
-        self._table = self.read([ORTH, IS_SPACE, SPACY])
+        self.edges = list(accumulate(map(len, docs), initial=0))
+        table = self.read([ORTH, IS_SPACE, SPACY, SENT_START, ENT_IOB, ENT_TYPE])
+        self.all_orths, self._is_space, self._spaced = table.T[:3]
+        #: `SENT_START`, and `ENT_IOB` beside `ENT_TYPE`, as the Docs have them now, for all tokens.
+        self.sentence_flags, self.entities = table[:, 3].view(np.int64), table[:, 4:]
         #: The place of each of these tokens among all tokens.
-        self.kept = (self._table[:, 1] == 0).nonzero()[0]
+        self.kept = (self._is_space == 0).nonzero()[0]
         self.has_whitespace = len(self.kept) < self.edges[-1]
-        self.all_orths = self._table[:, 0]
         self.orths = self.all_orths[self.kept]
         bounds = self.kept.searchsorted(self.edges)
         #: How many of these tokens each Doc has.
@@ -37,10 +40,11 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.kept)
 
-    def refreshed(self) -> Tokens:
-        """The same tokens, with whatever components have set on them since."""
-        tokens = object.__new__(Tokens)
-        tokens.__dict__ = {k: v for k, v in vars(self).items() if k not in ("_annotation", "starts")}
+    def with_starts(self, found: np.ndarray) -> Tokens:
+        """The same tokens, with sentences that start at `found` and at no other token that was in doubt."""
+        tokens = copy(self)
+        tokens.starts = np.where(self.starts == 0, -1, self.starts)
+        tokens.starts[found] = 1
         return tokens
 
     def read(self, attributes: list[int | str]) -> np.ndarray:
@@ -53,8 +57,9 @@ class Tokens:
         """Cut rows for all tokens into one array a Doc."""
         return [rows[start:end] for start, end in zip(self.edges, self.edges[1:], strict=False)]
 
-    def text(self, orths: Sequence[int]) -> list[str]:
-        return list(map(self.docs[0].vocab.strings.__getitem__, orths)) if orths else []
+    def text(self, orths: Sequence[int] | np.ndarray) -> list[str]:
+        keys = orths.tolist() if isinstance(orths, np.ndarray) else orths
+        return list(map(self.docs[0].vocab.strings.__getitem__, keys)) if keys else []
 
     @cached_property
     def distinct(self) -> tuple[list[int], np.ndarray]:
@@ -73,7 +78,7 @@ class Tokens:
     @cached_property
     def forms(self) -> list[str]:
         """Each token as it is written."""
-        return self.text(self.orths.tolist())
+        return self.text(self.orths)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -86,24 +91,14 @@ class Tokens:
         starts[self.firsts] = 1
         return starts
 
-    @cached_property
-    def _annotation(self) -> np.ndarray:
-        return self.read([SENT_START, ENT_IOB, ENT_TYPE])
-
-    @property
-    def entities(self) -> np.ndarray:
-        """`ENT_IOB` and `ENT_TYPE` as the Docs have them, for all tokens."""
-        return self._annotation[:, 1:]
-
-    @property
-    def sentence_flags(self) -> np.ndarray:
-        """`SENT_START` as the Docs have it, for all tokens."""
-        return self._annotation[:, 0].view(np.int64)
+    def in_entities(self) -> np.ndarray:
+        """Whether each of all tokens is in an entity that is set already, or is barred from any."""
+        return (self.entities[:, 0] == BEGIN) | (self.entities[:, 0] == INSIDE)
 
     def touching(self) -> np.ndarray:
         """[tokens, 2]: whether there is no space before, and after, each token."""
         touches = np.zeros((len(self) + 1), dtype=np.float32)
-        touches[1:] = self._table[self.kept, 2] == 0
+        touches[1:] = self._spaced[self.kept] == 0
         if self.has_whitespace:
             touches[1:-1] *= np.diff(self.kept) == 1
         touches[self.firsts] = touches[-1] = 0
@@ -111,8 +106,8 @@ class Tokens:
 
     def after_blank_lines(self) -> np.ndarray:
         """The tokens that follow an empty line."""
-        spaces = self._table[:, 1].nonzero()[0]
-        blank = [text.count("\n") > 1 for text in self.text(self._table[spaces, 0].tolist())]
+        spaces = self._is_space.nonzero()[0]
+        blank = [text.count("\n") > 1 for text in self.text(self.all_orths[spaces])]
         following = self.kept.searchsorted(spaces[np.array(blank, dtype=bool)])
         return following[following < len(self)]
 

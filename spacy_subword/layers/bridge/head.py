@@ -1,27 +1,23 @@
 """Heads, which own their loss and their decoding, and their thinc form."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from spacy.tokens import Doc
 from thinc.api import Model
 from torch import Tensor
 from torch.nn.functional import relu
 
-from spacy_subword.layers.batch.gold import FitData, Gold
+from spacy_subword.layers.batch.gold import FitData, FitDocs, Gold
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.sentences import Sentences
 from spacy_subword.layers.bridge.shim import Bridge, bridge_of
-from spacy_subword.layers.bridge.tok2vec import Tok2Vec, join_rows, split_rows
-from spacy_subword.layers.heads.adversarial import perturbed_loss
+from spacy_subword.layers.bridge.tok2vec import Tok2Vec, encode, layer_of
 from spacy_subword.layers.nn.linear import Linear
 from spacy_subword.layers.nn.part import Part
-
-#: Stands for a log-probability of minus infinity, and keeps sums and gradients finite.
-IMPOSSIBLE = -1e4
 
 
 class Labels(NamedTuple):
@@ -40,6 +36,8 @@ class Batch(NamedTuple):
     confidence: bool = False
     #: What the model's `tok2vec` would give, if that is at hand.
     encoded: Tensor | None = None
+    #: The shared encoder that gave them, for a head that runs it again.
+    encoder: Tok2Vec | None = None
 
 
 class Prediction(NamedTuple):
@@ -50,15 +48,15 @@ class Prediction(NamedTuple):
     starts: np.ndarray | None = None
 
 
-class UnknownLabelError(Exception):
-    """Raised by a loss whose head must `grow` to take the batch."""
-
-
 class Head(Part):
     """`vectors` are [tokens, corpus.width], and there is at least one token."""
 
     #: The size of the adversarial perturbation to train with as well; 0 for none.
     adversarial = 0.0
+
+    def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
+        """Whether the head must be fitted to this batch before it can learn from it."""
+        raise NotImplementedError
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         """The sum over the tokens that have a gold value."""
@@ -91,20 +89,6 @@ class Hidden(Part):
         return vectors if self.linear is None else self.dropout(relu(self.linear(vectors)), 0.5)
 
 
-def log_likelihood(scores: Tensor, right: Tensor, smoothing: float = 0.0) -> Tensor:
-    """Minus the log of the total probability of each row's `right` classes. A row with none counts 0."""
-    log_probs = scores.float().log_softmax(dim=1)
-    cells = right.flatten().nonzero()[:, 0]
-    rows, picked = cells // scores.shape[1], log_probs.flatten().index_select(0, cells)
-    peaks = picked.new_zeros(len(scores)).scatter_reduce(0, rows, picked.detach(), "amax", include_self=False)
-    totals = torch.zeros_like(peaks).index_add(0, rows, (picked - peaks[rows]).exp())
-    scored = totals > 0
-    losses = -peaks - (totals + ~scored).log()
-    if smoothing:  # the floor leaves impossible classes out
-        losses = losses.lerp(-log_probs.clamp(min=-50).mean(dim=1), smoothing)
-    return (losses * scored).sum()
-
-
 class HeadBundle(Part):
     """What one head model holds."""
 
@@ -119,7 +103,8 @@ class HeadBundle(Part):
         tokens, gold = batch.tokens, batch.gold
         if gold is None:
             starts = None if self.sentences is None else self.sentences.fill_in(vectors, tokens)
-            return Prediction(tokens, self.head.decode(vectors, tokens, batch.confidence), starts)
+            settled = tokens if starts is None else tokens.with_starts(starts)
+            return Prediction(tokens, self.head.decode(vectors, settled, batch.confidence), starts)
         loss = self.head.loss(vectors, tokens, gold)
         if self.sentences is not None and self.sentences.data["learnt"]:
             loss = loss + self.sentences.loss(vectors, tokens, gold)
@@ -151,44 +136,37 @@ def head_of(model: HeadModel) -> Head:
 def grow(model: HeadModel, batch: Batch) -> None:
     """Add the batch's labels to a head, keeping what it has learnt."""
     bridge = bridge_of(model)
-    bridge.keep_learnt = True
-    bridge.fit(FitData(batch.tokens, bridge.lang, batch.gold, bridge.module.data["width"]))
+    bridge.fit(FitData(batch.tokens, annotation=batch.gold, width=bridge.module.data["width"], keep=True))
 
 
-def _init(model: HeadModel, X: Batch, Y: object = None) -> None:
-    """`X` is the whole corpus."""
-    width = 0
+def _init(model: HeadModel, X: FitData, Y: object = None) -> None:
     for tok2vec in model.layers:
-        docs: list[Doc] = list(X.tokens.docs)
-        tok2vec.initialize(X=docs)
-        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs[:1])[0].shape[1]
-    bridge = bridge_of(model)
-    bridge.fit(FitData(X.tokens, bridge.lang, X.gold, width))
+        tok2vec.initialize(X=(docs := FitDocs(X)))
+        X = replace(X, width=tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs[:1])[0].shape[1])
+    bridge_of(model).fit(X)
 
 
 def _forward(model: HeadModel, batch: Batch, is_train: bool) -> tuple[Any, Callable]:
-    bridge, tokens = bridge_of(model), batch.tokens
-    device = bridge.module.device
+    bridge, tokens, vectors = bridge_of(model), batch.tokens, batch.encoded
     if not len(tokens):
         return (0.0 if batch.gold else Prediction(tokens, {})), lambda scale: None
-    if batch.encoded is not None:
-        vectors = batch.encoded
-    elif model.layers:
-        arrays, backprop_vectors = model.layers[0](tokens.docs, is_train)
-        vectors = join_rows(model, arrays, tokens, device).requires_grad_(is_train)
-    else:
-        vectors = torch.zeros(len(tokens), 0, device=device)
-    with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
+    backprop_vectors = None
+    if vectors is None and model.layers:
+        vectors, backprop_vectors = encode(model.layers[0], tokens, is_train)
+    elif vectors is None:
+        vectors = torch.zeros(len(tokens), 0, device=bridge.module.device)
+    drop = model.attrs["dropout_rate"] if is_train else None
+    with bridge.running(len(tokens), drop):
         output = bridge.module(vectors, batch)
         if is_train and (size := head_of(model).adversarial):
-            loss_of, drop = partial(bridge.module, batch=batch), model.attrs["dropout_rate"]
-            output = (output + perturbed_loss(model.layers[0], tokens, loss_of, size, drop)) / 2
+            encoder, loss_of = batch.encoder or model.layers[0], partial(bridge.module, batch=batch)
+            with bridge_of(encoder).running(len(tokens), drop):
+                output = (output + layer_of(encoder).perturbed_loss(tokens, loss_of, size)) / 2
 
     def backprop(scale: float) -> None:
         if output.requires_grad:
             (output * scale).backward()
-        if model.layers:  # even with zeros: a stock encoder waits for its last listener
-            gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
-            backprop_vectors(split_rows(model, gradient, tokens))
+        if backprop_vectors is not None:
+            backprop_vectors()
 
     return (output.item() if batch.gold else output), backprop

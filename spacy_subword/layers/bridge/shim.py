@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cache
 from typing import Any
 
 import srsly
@@ -15,12 +14,11 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData
 from spacy_subword.layers.bridge.optimizer import TorchOptimizer
-from spacy_subword.layers.nn.part import CPU, Part, parts
+from spacy_subword.layers.nn.part import Part, parts
+from spacy_subword.layers.nn.precision import precision
 
 #: Raise this when saved data or weights change meaning, and migrate the older format in `from_bytes`.
 FORMAT = 1
-#: With fewer tokens, converting the weights costs more than bfloat16 saves.
-_MIN_TOKENS_FOR_BFLOAT16 = 256
 
 # A forked child hangs in OpenMP if its parent has run torch on several threads.
 if hasattr(os, "register_at_fork"):
@@ -34,11 +32,9 @@ class Bridge(Shim):
         super().__init__(module.eval())
         self.module = module
         self.is_built = False
-        #: The language of the next `fit`, and whether that adds to what is there.
-        self.lang, self.keep_learnt = "xx", False
 
     def fit(self, corpus: FitData) -> None:
-        keep, self.keep_learnt = self.keep_learnt and self.is_built, False
+        keep = corpus.keep and self.is_built
         learnt = self.module.state_dict() if keep else {}
         for _, part in parts(self.module):
             if not keep:
@@ -58,7 +54,7 @@ class Bridge(Shim):
         if not self.is_built:
             raise ValueError("this spacy-subword model is not trained: call nlp.initialize(), or load one")
         device = self.module.device
-        low = n_tokens >= _MIN_TOKENS_FOR_BFLOAT16 and uses_bfloat16(device.type)
+        low = precision(device.type, n_tokens) == torch.bfloat16
         with torch.autocast(device.type, torch.bfloat16) if low else nullcontext():
             if drop is None:
                 with torch.inference_mode():
@@ -108,7 +104,7 @@ class Bridge(Shim):
         self.module.to(device).eval()
         self._parts = [part for _, part in parts(self.module)]
         for part in self._parts:
-            part.device = CPU if device == CPU else device
+            part.device = device
             part.forget()
         self._optimizer, self.is_built = None, True
 
@@ -121,17 +117,6 @@ def bridge_of(model: Model) -> Bridge:
     if not model.shims or not isinstance(model.shims[0], Bridge):
         raise InputError(f"expected a spacy_subword architecture here, not {model.name}")
     return model.shims[0]
-
-
-def uses_bfloat16(device_type: str) -> bool:
-    return os.environ.get("SPACY_SUBWORD_PRECISION") != "float32" and _has_bfloat16(device_type)
-
-
-@cache
-def _has_bfloat16(device_type: str) -> bool:
-    if device_type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

@@ -1,23 +1,28 @@
 """Layers that give each token a vector, and their thinc form: `List[Doc] -> List[Floats2d]`."""
 
 from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any, ClassVar
 
 import numpy as np
+import spacy
 import torch
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, get_torch_default_device
 from thinc.types import Floats2d
 from torch import Tensor
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers import handover
-from spacy_subword.layers.batch.gold import FitData
+from spacy_subword.layers.batch.gold import FitData, FitDocs
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.shim import Bridge, bridge_of
 from spacy_subword.layers.nn.part import Part, array
+from spacy_subword.layers.nn.precision import precision
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
+#: Rows are joined and narrowed this many at a time, while they are in the processor's cache.
+_ROWS_A_BLOCK = 384
 
 
 class Layer(Part):
@@ -27,6 +32,10 @@ class Layer(Part):
     saved_name: ClassVar[str]
     #: 0 until it is known, which for pretrained layers is after `build`.
     width = 0
+
+    def perturbed_loss(self, tokens: Tokens, loss_of: Callable[[Tensor], Tensor], size: float) -> Tensor:
+        """The loss once the inputs have moved the worst way, after Yasunaga, Kasai and Radev (2018)."""
+        raise InputError("adversarial training needs a spacy_subword.MetaLSTM.v1 encoder")
 
 
 class WordLayer(Layer):
@@ -59,50 +68,67 @@ def layer_of(model: Tok2Vec) -> Layer:
     return module
 
 
-def join_rows(model: Model, arrays: Sequence[Floats2d], tokens: Tokens, device: torch.device) -> Tensor:
+def join_rows(arrays: Sequence[Any], tokens: Tokens, dtype: torch.dtype = torch.float32) -> Tensor:
     """One array a Doc, to one tensor without the rows of whitespace."""
-    rows = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate([a for a in arrays if len(a)])
-    if tokens.has_whitespace or not getattr(rows.flags, "writeable", True):
-        rows = rows[tokens.kept]
-    return (
-        torch.from_numpy(rows).to(device) if isinstance(rows, np.ndarray) else xp2torch(rows, device=device)
-    )
+    arrays = [rows for rows in arrays if len(rows)]
+    joined = torch.empty(tokens.edges[-1], arrays[0].shape[1], dtype=dtype, device=get_torch_default_device())
+    at, step = 0, 1 + len(arrays) * _ROWS_A_BLOCK // len(joined) if joined.is_cpu else len(arrays)
+    for block in batched(arrays, step, strict=False):
+        rows = torch.from_dlpack(np.concatenate(block))
+        joined[at : (at := at + len(rows))] = rows
+    return joined[tokens.kept] if tokens.has_whitespace else joined
 
 
 def split_rows(model: Model, rows: Tensor, tokens: Tokens) -> list[Floats2d]:
     """The inverse of `join_rows`, with zeros for whitespace."""
-    values: Any = (
-        array(rows) if model.ops.device_type == "cpu" else torch2xp(rows.detach().float(), ops=model.ops)
-    )
+    values: Any = array(rows) if rows.is_cpu else model.ops.xp.from_dlpack(rows.detach().float())
     if tokens.has_whitespace:
         values, kept = model.ops.alloc2f(tokens.edges[-1], values.shape[1]), values
         values[tokens.kept] = kept
     return tokens.split(values)  # type: ignore[return-value]
 
 
+def encode(model: Tok2Vec, tokens: Tokens, is_train: bool) -> tuple[Tensor, Callable[[], None]]:
+    """Any model's vectors as one tensor, and the function that passes back the gradient that it gathers."""
+    if model.init is _init:  # a layer of ours needs no array a Doc
+        bridge = bridge_of(model)
+        with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
+            output = bridge.module(tokens) if len(tokens) else torch.zeros(0, layer_of(model).width)
+        vectors = output.detach().float().requires_grad_() if is_train else output
+
+        def backprop() -> None:
+            if output.requires_grad and vectors.grad is not None:
+                # `output.backward(gradient)` would import sympy to check the shapes, which takes a second.
+                (output * vectors.grad.to(output.dtype)).sum().backward()
+
+        return vectors, backprop
+    dtype = torch.float32 if is_train else precision(get_torch_default_device().type, len(tokens))
+    arrays, backprop_arrays = model(list(tokens.docs), is_train)
+    vectors = join_rows(arrays, tokens, dtype).requires_grad_(is_train)
+
+    def backprop_rows() -> None:  # even with zeros: a stock encoder waits for its last listener
+        gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
+        backprop_arrays(split_rows(model, gradient, tokens))
+
+    return vectors, backprop_rows
+
+
 def _init(model: Tok2Vec, X: Sequence[Doc] | None = None, Y: object = None) -> None:
-    bridge = bridge_of(model)
-    bridge.fit(FitData(Tokens(X or []), bridge.lang))
+    bridge_of(model).fit(X.data if isinstance(X, FitDocs) else FitData(Tokens(X or [])))
     model.set_dim("nO", layer_of(model).width, force=True)
 
 
 def _forward(model: Tok2Vec, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    bridge, tokens = bridge_of(model), Tokens(docs)
-    handover.clear()  # the last batch's memory can then hold this one
-    with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
-        vectors = bridge.module(tokens) if len(tokens) else torch.zeros(0, layer_of(model).width)
+    tokens = Tokens(docs)
+    vectors, backprop_vectors = encode(model, tokens, is_train)
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
-        if vectors.requires_grad:
-            # `vectors.backward(gradient)` would import sympy to check the shapes, which takes a second.
-            (vectors * join_rows(model, d_vectors, tokens, vectors.device).to(vectors.dtype)).sum().backward()
+        if len(tokens):
+            vectors.grad = join_rows(d_vectors, tokens)
+            backprop_vectors()
         return []
 
-    if is_train:
-        return split_rows(model, vectors, tokens), backprop
-    arrays = _own_rows(model, vectors, tokens)
-    handover.leave(tokens, arrays, vectors)
-    return arrays, backprop
+    return (split_rows if is_train else _own_rows)(model, vectors, tokens), backprop
 
 
 def _own_rows(model: Tok2Vec, vectors: Tensor, tokens: Tokens) -> list[Any]:
@@ -113,3 +139,9 @@ def _own_rows(model: Tok2Vec, vectors: Tensor, tokens: Tokens) -> list[Any]:
         return [np.left_shift(rows, 16, dtype=np.uint32).view(np.float32) for rows in halves]
     arrays = split_rows(model, vectors, tokens)
     return [rows.copy() for rows in arrays] if arrays[1:] else arrays
+
+
+@spacy.registry.architectures("spacy_subword.Listener.v1")
+def build_listener(upstream: str = "subword_encoder") -> Tok2Vec:
+    """`subword_encoder` sets the width, which for a pretrained layer is not known before it is loaded."""
+    return Tok2VecListener(upstream, None)  # type: ignore[arg-type]

@@ -1,7 +1,9 @@
 """The meta-LSTM, which combines any other layers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from threading import Lock
 
+import numpy as np
 import spacy
 import torch
 from torch import Tensor, nn
@@ -9,13 +11,46 @@ from torch import Tensor, nn
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.tok2vec import Layer, Tok2Vec, WordLayer, as_model, layer_of
-from spacy_subword.layers.encoders.cache import VectorCache
 from spacy_subword.layers.nn.layout import Layout
 from spacy_subword.layers.nn.linear import Linear
 from spacy_subword.layers.nn.lstm import LSTMStack
 from spacy_subword.text.words import model_spelling
 
 _WORDS_A_PASS = 4096
+
+
+CAPACITY = 65_536
+
+
+class VectorCache:
+    """Keyed by orth id, which outlives a memory zone. It starts afresh when it is full."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._slots: dict[int, int] = {}
+        self._vectors: Tensor | None = None
+
+    def __reduce__(self) -> tuple[type[VectorCache], tuple[()]]:
+        return VectorCache, ()
+
+    def lookup(self, keys: list[int], index: np.ndarray, compute: Callable[[list[int]], Tensor]) -> Tensor:
+        """The vectors of `keys[index]`. `keys` are distinct."""
+        if len(keys) > CAPACITY:
+            vectors = compute(keys).float()
+            return vectors.index_select(0, torch.from_numpy(index).to(vectors.device))
+        with self._lock:
+            if len(self._slots) + len(keys) > CAPACITY:
+                self._slots = {}
+            slots = self._slots
+            if new := [key for key in keys if key not in slots]:
+                vectors = compute(new)
+                if self._vectors is None:  # untouched pages cost no memory
+                    self._vectors = torch.empty(CAPACITY, vectors.shape[1], device=vectors.device)
+                self._vectors[len(slots) : len(slots) + len(new)] = vectors
+                slots.update(zip(new, range(len(slots), CAPACITY), strict=False))
+            assert self._vectors is not None
+            rows = np.fromiter(map(slots.__getitem__, keys), np.int64, len(keys))[index]
+            return self._vectors.index_select(0, torch.from_numpy(rows).to(self._vectors.device))
 
 
 class WordVectors(WordLayer):
@@ -78,6 +113,16 @@ class MetaLSTM(Layer):
     def combine(self, inputs: Tensor, tokens: Tokens) -> Tensor:
         context = self.lstm(inputs, Layout(tokens.lengths))
         return torch.cat([context, inputs[:, : self._word_width].to(context.dtype)], dim=1)
+
+    def perturbed_loss(self, tokens: Tokens, loss_of: Callable[[Tensor], Tensor], size: float) -> Tensor:
+        """Each Doc's inputs to the LSTM move by `size` times the root of their number."""
+        inputs = self.inputs(tokens)
+        probe = inputs.detach().requires_grad_()
+        gradient = torch.autograd.grad(loss_of(self.combine(probe, tokens)), probe)[0].float()
+        docs = self.tensor(np.arange(len(tokens.lengths)).repeat(tokens.lengths))
+        squares = gradient.new_zeros(len(tokens.lengths)).index_add(0, docs, gradient.square().mean(dim=1))
+        scales = size * (self.tensor(tokens.lengths, np.float32) / (squares + 1e-20)).sqrt()
+        return loss_of(self.combine(inputs + gradient * scales[docs, None], tokens))
 
 
 def _width(layers: nn.ModuleDict) -> int:

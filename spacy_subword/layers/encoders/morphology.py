@@ -7,6 +7,7 @@ import spacy
 from spacy.attrs import IS_PUNCT, MORPH, POS, TAG
 from torch import Tensor, nn
 
+from spacy_subword.corpus.annotations import FEATS, UPOS, XPOS
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import Gold, read_column
 from spacy_subword.layers.batch.tokens import Tokens
@@ -14,7 +15,7 @@ from spacy_subword.layers.bridge.tok2vec import Layer, Tok2Vec, as_model
 from spacy_subword.layers.nn.part import numbered
 from spacy_subword.text.morphology import Level, morphology_label
 
-_LAYERS = ("upos", "feats", "xpos")
+_LAYERS = (UPOS.name, FEATS.name, XPOS.name)
 
 
 def current_labels(tokens: Tokens, level: Level) -> list[str]:

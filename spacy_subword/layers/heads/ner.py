@@ -6,20 +6,12 @@ from torch import Tensor
 
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import (
-    Head,
-    HeadModel,
-    Hidden,
-    Labels,
-    UnknownLabelError,
-    as_head_model,
-    log_likelihood,
-)
+from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
-from spacy_subword.layers.nn.crf import CRF, gold_starts
+from spacy_subword.layers.nn.crf import CRF, gold_starts, viterbi
 from spacy_subword.layers.nn.linear import Linear
+from spacy_subword.layers.nn.losses import log_likelihood
 from spacy_subword.layers.nn.part import array, numbered
-from spacy_subword.layers.nn.viterbi import viterbi
 
 
 class Entities(Head):
@@ -43,10 +35,11 @@ class Entities(Head):
     def labels(self) -> list[str]:
         return self.data.get("labels", [])
 
+    def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
+        return bool(set(gold["entity"]).difference([None], self._ids))
+
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         ids = np.array([self._ids.get(tag or "", -1) for tag in gold["entity"]])
-        if (ids < 0).sum() > gold["entity"].count(None):
-            raise UnknownLabelError
         if self.crf is not None:
             return self.crf.loss(self.output(self.hidden(vectors)).float(), gold_starts(tokens, gold), ids)
         right = self.tensor(ids[:, None] == np.arange(len(self.tags)), bool)
@@ -55,7 +48,7 @@ class Entities(Head):
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         logits = self.output(self.hidden(vectors)).float()
         scores, starts = array(logits), tokens.starts == 1
-        taken = tokens.entities[:, 0] % 2 == 1
+        taken = tokens.in_entities()
         if taken.any():  # entities that are set already: none of ours may touch or span one
             scores[taken[tokens.kept], 1:] = -np.inf
             starts[1:] |= np.diff(taken.cumsum()[tokens.kept]) > 0

@@ -1,6 +1,7 @@
 """The tagger: UPOS and FEATS as one tag, and XPOS as another."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import spacy
@@ -10,20 +11,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
 
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import (
-    Head,
-    HeadModel,
-    Hidden,
-    Labels,
-    UnknownLabelError,
-    as_head_model,
-    log_likelihood,
-)
+from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.heads.side_losses import LogFrequency, Neighbours
 from spacy_subword.layers.nn.layout import round_up
 from spacy_subword.layers.nn.linear import SCORES_A_PASS, linear
+from spacy_subword.layers.nn.losses import log_likelihood
 from spacy_subword.layers.nn.part import Part, array, numbered
+from spacy_subword.memo import Memo
 
 Tag = tuple[str | None, ...]
 
@@ -34,9 +29,8 @@ class TagSet(Part):
     A tag has a value for each of `layers`. A gold tag that lacks some stands for every tag that agrees.
     """
 
-    def __init__(self, hidden: Hidden, layers: Sequence[str], separator: str) -> None:
+    def __init__(self, layers: Sequence[str], separator: str) -> None:
         super().__init__()
-        self._hidden = [hidden]  # in a list, since it is not this module's to save
         self.layers, self.separator = layers, separator
 
     def fit(self, corpus: FitData) -> None:
@@ -45,20 +39,20 @@ class TagSet(Part):
         self.extend("tags", [tag for tag in tags if None not in tag or not any(_agreeing(tag, whole))])
         self.extend("features", [name for tag in self.data["tags"] for name in self._features(tag)])
 
-    def build(self) -> None:
+    def resize(self, width: int) -> None:
         tags, rows = self.data["tags"], numbered(self.data["features"])
         features = [[rows[name] for name in self._features(tag)] for tag in tags]
         self._feature_rows = [row for own in features for row in own]
         self._offsets = np.cumsum([0, *map(len, features)])[:-1]
-        self.own = nn.Parameter(torch.zeros(len(tags), self._hidden[0].width + 1))
-        self.shared = nn.Parameter(0.02 * torch.randn(len(rows), self._hidden[0].width + 1))
+        self.own = nn.Parameter(torch.zeros(len(tags), width + 1))
+        self.shared = nn.Parameter(0.02 * torch.randn(len(rows), width + 1))
         self.names = {
             layer: [tag[n] or "" for tag in tags]
             for n, layer in enumerate(self.layers)
             if any(tag[n] is not None for tag in tags)
         }
         self._firsts = np.unique([tag[0] or "" for tag in tags], return_inverse=True)[1]
-        self._right: dict[Tag, np.ndarray] = {}
+        self._right = Memo(partial(_agreeing, tags=tags), size=100_000)
         self._has_feature = np.zeros((len(tags), len(rows)), dtype=bool)
         self._has_feature[np.arange(len(tags)).repeat(list(map(len, features))), self._feature_rows] = True
 
@@ -71,16 +65,14 @@ class TagSet(Part):
         self._ready = self._ready or self._weights()
         return linear(hidden, *self._ready)
 
+    def lacks_labels(self, gold: Gold) -> bool:
+        tags = set(self._gold_tags(gold))
+        return any(tag.count(None) < len(tag) and not self._right[tag].any() for tag in tags)
+
     def loss(self, hidden: Tensor, gold: Gold, smoothing: float, features: float) -> Tensor:
-        tags = self._gold_tags(gold)
-        for tag in set(tags).difference(self._right):
-            is_given, agreeing = tag.count(None) < len(tag), np.array(_agreeing(tag, self.data["tags"]), bool)
-            if is_given and not agreeing.any():
-                raise UnknownLabelError
-            self._right[tag] = agreeing & is_given
         if not self.names:
             return hidden.new_zeros(())
-        right = np.array([self._right[tag] for tag in tags])
+        right = np.array([self._right[tag] for tag in self._gold_tags(gold)])
         loss = log_likelihood(self(hidden), self.tensor(right, bool), smoothing)
         return loss + features * self._feature_loss(hidden, right) if features else loss
 
@@ -116,36 +108,36 @@ class TagSet(Part):
         return [name for value in tag if value for name in value.split(self.separator)]
 
 
-def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> list[bool]:
-    return [all(a is None or a == b for a, b in zip(tag, other, strict=True)) for other in tags]
+def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> np.ndarray:
+    """Which of `tags` a gold tag stands for. One with no value at all stands for none."""
+    given = [(n, value) for n, value in enumerate(tag) if value is not None]
+    return np.array([bool(given) and all(other[n] == value for n, value in given) for other in tags], bool)
 
 
 class Tagger(Head):
     def __init__(
-        self,
-        hidden_width: int,
-        smoothing: float,
-        features: float,
-        neighbours: int,
-        log_frequency: bool,
-        adversarial: float,
+        self, width: int, smoothing: float, features: float, neighbours: int, frequency: bool, perturb: float
     ) -> None:
         super().__init__()
-        self.smoothing, self.features, self.adversarial = smoothing, features, adversarial
+        self.smoothing, self.features, self.adversarial = smoothing, features, perturb
         self.neighbours = Neighbours(neighbours) if neighbours > 0 else None
-        self.log_frequency = LogFrequency() if log_frequency else None
-        hidden = Hidden(hidden_width)
-        self.universal = TagSet(hidden, ("upos", "feats"), "|")
-        self.specific = TagSet(hidden, ("xpos",), ";")
-        self.hidden = hidden  # last, so that it is built before the tag sets, which need its width
+        self.log_frequency = LogFrequency() if frequency else None
+        self.universal = TagSet(("upos", "feats"), "|")
+        self.specific = TagSet(("xpos",), ";")
+        self.hidden = Hidden(width)
 
     def build(self) -> None:
+        for tags in (self.specific, self.universal):
+            tags.resize(self.hidden.width)
         self._sets = [tags for tags in (self.universal, self.specific) if tags.names]
 
     @property
     def labels(self) -> list[str]:
         tags = [*self.universal.data.get("tags", []), *self.specific.data.get("tags", [])]
         return ["|".join(filter(None, tag)) for tag in tags]
+
+    def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
+        return self.universal.lacks_labels(gold) or self.specific.lacks_labels(gold)
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         hidden = self.hidden(vectors)

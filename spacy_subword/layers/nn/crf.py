@@ -6,9 +6,8 @@ from torch import Tensor, nn
 
 from spacy_subword.layers.batch.gold import Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import IMPOSSIBLE
+from spacy_subword.layers.nn.losses import IMPOSSIBLE
 from spacy_subword.layers.nn.part import Part, array
-from spacy_subword.layers.nn.viterbi import by_length, viterbi
 
 #: An illegal transition in sums over paths. It is finite so that gold which breaks the rules has a loss too.
 _ILLEGAL = -100.0
@@ -85,3 +84,32 @@ def _log_partitions(scores: Tensor, starts: np.ndarray, transitions: Tensor) -> 
         arriving = going_on @ between
     sums.append(torch.cat(ended, dim=1) @ moves[:-1, -1])
     return torch.cat(sums, dim=1).log().sum(dim=1) + peaks.sum(dim=(1, 2))
+
+
+def by_length(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """The sequences, longest first, and for each step how many of them are still running."""
+    order = np.argsort(-lengths, kind="stable")
+    starts, lengths = starts[order], lengths[order]
+    return starts, lengths, np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()
+
+
+def viterbi(
+    scores: np.ndarray, starts: np.ndarray, lengths: np.ndarray, transitions: np.ndarray, best: np.ndarray
+) -> None:
+    """Write into `best` the best labels of the sequences at `starts`.
+
+    `scores` is [tokens, labels]. `transitions` is [from, to], with one more row for a sequence's start and
+    one more column for its end.
+    """
+    starts, _, running = by_length(starts, lengths)
+    into = np.ascontiguousarray(transitions[:-1, :-1].T)
+    totals = scores[starts] + transitions[-1, :-1]
+    history = []
+    for step, n in enumerate(running[1:], 1):
+        history.append(totals[:n].copy())
+        totals[:n] = (history[-1][:, None, :] + into).max(axis=2) + scores[starts[:n] + step]
+    labels = (totals + transitions[:-1, -1]).argmax(axis=1)
+    for step, n in reversed(list(enumerate(running))):
+        best[starts[:n] + step] = labels[:n]
+        if step:
+            labels[:n] = (history[step - 1] + into[labels[:n]]).argmax(axis=1)

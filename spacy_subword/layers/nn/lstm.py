@@ -9,18 +9,14 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.bridge.shim import uses_bfloat16
+from spacy_subword.layers.nn.kernels import laid_out, run_bilstm
 from spacy_subword.layers.nn.layout import Layout
-from spacy_subword.layers.nn.part import CPU, Part
+from spacy_subword.layers.nn.part import Part
 
 #: Shuts every gate, and overflows no floating-point type.
 _SHUT = -1e4
 #: Bounds the kernel's working memory, and keeps it near the processor's cache.
 _CELLS_A_PASS = 12_288
-#: oneDNN's LSTM on weights that are in its layout already. `torch.lstm` lays them out again at every call,
-#: which is a third of the time that one sentence takes.
-_lay_out = getattr(torch.ops.mkldnn, "_reorder_mkldnn_rnn_layer_weight", None)
-_LSTM_MODE = 2
 
 
 class BiLSTM(Part):
@@ -53,34 +49,16 @@ class BiLSTM(Part):
         if torch.is_grad_enabled():
             weights = self._weights(dtype)
         elif (weights := self._ready.get(dtype, [])) == []:
-            weights = self._ready[dtype] = self._laid_out(self._weights(dtype))
+            weights = self._ready[dtype] = laid_out(self._weights(dtype))
         marked = pad(x.to(dtype), (0, 1, 0, 1))
         marked[-1, -1] = 1
         items, passes = layout.items.reshape(layout.n_steps, layout.n_rows), []
         n_rows = self.a_pass(_CELLS_A_PASS) // layout.n_steps
         with torch.autocast(kind, enabled=False) if dtype != torch.float32 else nullcontext():
             for at in range(0, layout.n_rows, n_rows):
-                passes.append(self._run(embedding(self.tensor(items[:, at : at + n_rows]), marked), weights))
+                grid = embedding(self.tensor(items[:, at : at + n_rows]), marked)
+                passes.append(run_bilstm(grid, weights, self.hidden_width, self.training))
         return (torch.cat(passes, dim=1) if passes[1:] else passes[0]).flatten(0, 1)
-
-    def _run(self, grid: Tensor, weights: list[Tensor]) -> Tensor:
-        width = self.hidden_width
-        if not weights[0].is_mkldnn:
-            zeros = grid.new_zeros(2, grid.shape[1], width)
-            return torch.lstm(grid, (zeros, zeros), weights, True, 1, 0.0, self.training, True, False)[0]
-        zeros = grid.new_zeros(grid.shape[1], width)
-        settings: Any = [], _LSTM_MODE, width, 1, True, True, False, False
-        run: Any = torch.mkldnn_rnn_layer
-        forward = run(grid, *weights[:4], zeros, zeros, False, *settings)[0]
-        return torch.cat([forward, run(grid, *weights[4:], zeros, zeros, True, *settings)[0]], dim=2)
-
-    def _laid_out(self, weights: list[Tensor]) -> list[Tensor]:
-        dtype = weights[0].dtype
-        supported = dtype == torch.float32 or (dtype == torch.bfloat16 and uses_bfloat16("cpu"))
-        if supported and _lay_out is not None and self.device is CPU and torch.backends.mkldnn.enabled:
-            for at in (0, 4):
-                weights[at : at + 2] = _lay_out(*weights[at : at + 2], self.hidden_width, at > 0, True, False)
-        return weights
 
     def _weights(self, dtype: torch.dtype) -> list[Tensor]:
         inputs = pad(self.input_weight.to(dtype), (0, 1), value=_SHUT)

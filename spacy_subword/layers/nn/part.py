@@ -30,10 +30,6 @@ class Part(nn.Module):
         self.drop = 0.0
         self.device = CPU
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self.device = CPU if self.device == CPU else self.device  # which is compared by identity
-
     def fit(self, corpus: FitData) -> Mapping[str, Tensor] | None:
         """Fill in `data`, and return any pretrained weights.
 
@@ -55,11 +51,11 @@ class Part(nn.Module):
 
     def a_pass(self, n_rows: int) -> int:
         """How many rows to work on at a time, if `n_rows` stay in a CPU's cache. A GPU wants more."""
-        return n_rows * (1 if self.device is CPU else 16)
+        return n_rows * (1 if self.device == CPU else 16)
 
     def tensor(self, values: Any, dtype: Any = np.int64) -> Tensor:
         tensor = torch.from_numpy(np.asarray(values, dtype))
-        return tensor if self.device is CPU else tensor.to(self.device)
+        return tensor if self.device == CPU else tensor.to(self.device)
 
     def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
         if not self.training or not self.drop:

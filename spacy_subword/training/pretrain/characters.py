@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.bridge.shim import uses_bfloat16
 from spacy_subword.layers.encoders.character_lm import CharacterLM
+from spacy_subword.layers.nn.precision import uses_bfloat16
 from spacy_subword.text.words import model_spelling
 from spacy_subword.training.pretrain.vectors import word_pattern
 

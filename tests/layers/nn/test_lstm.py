@@ -6,8 +6,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_subword.layers.nn.kernels import laid_out, run_bilstm
 from spacy_subword.layers.nn.layout import WINDOW, Layout
 from spacy_subword.layers.nn.lstm import LSTMStack
+from spacy_subword.layers.nn.precision import uses_bfloat16
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +66,14 @@ def test_every_item_has_its_own_cell(lengths):
 def test_windows_are_close_to_reading_the_whole(stack):
     x = torch.randn(3 * WINDOW, 5)
     assert torch.allclose(stack(x, Layout(np.array([len(x)]))), stock(stack.layers[0])(x)[0], atol=0.05)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16][: 1 + uses_bfloat16("cpu")])
+@torch.inference_mode()
+def test_torchs_private_kernels_are_used_and_agree_with_its_public_lstm(dtype):
+    lstm, grid = torch.nn.LSTM(5, 6, bidirectional=True), torch.randn(7, 3, 5)
+    weights = laid_out([weight.to(dtype) for weight in lstm.parameters()])
+    assert weights[0].is_mkldnn
+    states = run_bilstm(grid.to(dtype), weights, 6, training=False)
+    assert torch.allclose(states.float(), lstm(grid)[0], atol=1e-5 if dtype == torch.float32 else 0.02)

@@ -13,11 +13,11 @@ from torch import Tensor, nn
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.shim import uses_bfloat16
 from spacy_subword.layers.bridge.tok2vec import Layer, Tok2Vec, as_model
 from spacy_subword.layers.encoders.transformer.network import Network
 from spacy_subword.layers.encoders.transformer.windows import WindowGrid, batches, cut
 from spacy_subword.layers.nn.layout import ramps
+from spacy_subword.layers.nn.precision import uses_bfloat16
 
 Pooling = Literal["first", "mean"]
 #: The normalized words of one Doc.
@@ -100,7 +100,7 @@ class FrozenTransformer(Transformer):
         self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
         self._corpus = getattr(self, "_corpus", [])
         self._kept: dict[Text, np.ndarray] = {}
-        self._n_bytes = self._prediction_bytes = 0
+        self.kept_bytes = self._prediction_bytes = 0
 
     def forward(self, tokens: Tokens) -> Tensor:
         if self.training and self._corpus:
@@ -110,15 +110,11 @@ class FrozenTransformer(Transformer):
         rows = np.concatenate([new[text] if text in new else self._kept[text] for text in texts])
         return self.tensor(rows, np.float16).float()
 
-    @property
-    def kept_bytes(self) -> int:
-        return self._n_bytes
-
     def _keep_corpus(self) -> None:
         """Encode as much as fits at the first update, when Docs of one length can share a batch."""
         texts, self._corpus = self._corpus, []
         ends = np.cumsum(list(map(len, texts)))
-        n_fitting = int(ends.searchsorted((self.memory - self._n_bytes) // (2 * self.width), "right"))
+        n_fitting = int(ends.searchsorted((self.memory - self.kept_bytes) // (2 * self.width), "right"))
         passes: dict[int, list[Text]] = {}
         for text, end in zip(texts[:n_fitting], ends.tolist(), strict=False):
             passes.setdefault(end // _WORDS_A_PASS, []).append(text)
@@ -135,9 +131,9 @@ class FrozenTransformer(Transformer):
         )
         for text, output in outputs.items():
             size = output.nbytes
-            if self._n_bytes + size <= self.memory and (self.training or size <= self._prediction_bytes):
+            if self.kept_bytes + size <= self.memory and (self.training or size <= self._prediction_bytes):
                 self._kept[text] = output.copy()  # a view would keep the whole batch alive
-                self._n_bytes += size
+                self.kept_bytes += size
                 self._prediction_bytes += size if self.training else -size
         return outputs
 

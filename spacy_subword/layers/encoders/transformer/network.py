@@ -12,9 +12,9 @@ lazy from transformers.initialization import no_init_weights
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 from spacy_subword.layers.batch.gold import FitData
-from spacy_subword.layers.bridge.shim import uses_bfloat16
 from spacy_subword.layers.encoders.piece_table import quantize
 from spacy_subword.layers.nn.part import Part
+from spacy_subword.layers.nn.precision import uses_bfloat16
 from spacy_subword.vectors.segmenter import segmenter_from_bytes
 from spacy_subword.vectors.transformer import pretrained, word_segmenter
 

@@ -37,7 +37,7 @@ class Cuts:
         )
 
     def penalties(self, form: str) -> np.ndarray:
-        """[edits]"""
+        """What each edit's log-odds lose on this form."""
         penalties = self._if_new.copy()
         sizes = range(1, min(len(form), self._longest) + 1)
         penalties[0, [n for size in sizes for n in self._prefixes.get(form[:size], ())]] = 0

@@ -3,25 +3,29 @@
 from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 
 from spacy_subword.layers.batch.tokens import Tokens, distinct
 from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, key
 from spacy_subword.layers.nn.layout import ramps
+from spacy_subword.memo import Memo
 from spacy_subword.text.scripts import Casing, apply_script
-from spacy_subword.text.words import is_literal, spelt_like
+from spacy_subword.text.words import is_literal, nfc, spelt_like
 
 _CAPACITY = 65_536
 #: A lower-case word that training saw this often, always with one lemma, gets it without the network.
 _SETTLED = 8
 #: A script is `len(Casing) * edit + casing`, and edit 0 changes nothing.
-_UNCHANGED = int(Casing.KEEP)
+_N_CASINGS, _UNCHANGED = len(Casing), int(Casing.KEEP)
+#: The column of a header that has the settled script, and the size of a row of four int32.
+_SCRIPT, _ROW_BYTES = 3, 16
 
 
 class Records(NamedTuple):
-    """For each token, the row of `table` with its limits and settled script; its candidates follow."""
+    """A token's record is a header, `[length, most to cut at the start, at the end, settled script]`, and
+    then a row for each of its candidates. `firsts` has the row of each token's header in `table`.
+    """
 
     table: np.ndarray
     firsts: np.ndarray
@@ -30,12 +34,12 @@ class Records(NamedTuple):
     @property
     def limits(self) -> np.ndarray:
         """As for `Edits.fitting`."""
-        return self.table.take(self.firsts, axis=0)[:, :3]
+        return self.table.take(self.firsts, axis=0)[:, :_SCRIPT]
 
     @property
     def settled(self) -> np.ndarray:
         """The script, or -1 where the network chooses."""
-        return self.table[self.firsts, 3]
+        return self.table[self.firsts, _SCRIPT]
 
     def take(self, rows: np.ndarray) -> Records:
         return Records(self.table, self.firsts[rows], self.n_candidates[rows])
@@ -51,48 +55,39 @@ class Entries:
 
     def __init__(self, lexicon: Lexicon, alphabet: Iterable[str]) -> None:
         self.lexicon, self._alphabet = lexicon, frozenset(alphabet)
-        self._records: dict[int, bytes] = {}
-        self._lemmas: dict[int, str] = {}
+        self._records, self._lemmas = Memo[int, bytes](size=_CAPACITY), Memo[int, str](size=_CAPACITY)
 
     def of(self, tokens: Tokens) -> Records:
-        if len(self._records) > _CAPACITY:
-            self._records = {}
-        known, (orths, index) = self._records, tokens.distinct
-        if new := [orth for orth in orths if orth not in known]:
-            known.update(dict(zip(new, map(self._record, tokens.text(new)), strict=True)))
-        records = list(map(known.__getitem__, orths))
-        sizes = np.fromiter(map(len, records), np.int64, len(records)) // 16
+        orths, index = tokens.distinct
+        records = self._records.many(
+            orths, lambda new: map(self._record, tokens.text([orths[n] for n in new]))
+        )
+        sizes = np.fromiter(map(len, records), np.int64, len(records)) // _ROW_BYTES
         table = np.frombuffer(b"".join(records), np.int32).reshape(-1, 4)
         return Records(table, (sizes.cumsum() - sizes)[index], sizes[index] - 1)
 
     def lemmas(self, tokens: Tokens, scripts: np.ndarray) -> tuple[list[str], np.ndarray]:
         """The lemmas that each token's script gives, and each token's index among them."""
-        if len(self._lemmas) > _CAPACITY:
-            self._lemmas = {}
         # An orth id is a 64-bit hash, so with the script mixed in it is as unique as before.
-        known, (keys, index) = (
-            self._lemmas,
-            distinct(tokens.orths ^ (scripts.view(np.uint64) << np.uint64(32))),
-        )
-        if new := [n for n, found in enumerate(keys) if found not in known]:
+        keys, index = distinct(tokens.orths ^ (scripts.view(np.uint64) << np.uint64(32)))
+
+        def compute(new: list[int]) -> Iterable[str]:
             examples = np.empty(len(keys), np.int64)
             examples[index] = np.arange(len(index))
-            rows = examples[new]
-            lemmas = map(
-                self.lemma, tokens.text(tokens.orths[rows].tolist()), scripts[rows].tolist(), strict=True
-            )
-            known.update({keys[n]: lemma for n, lemma in zip(new, lemmas, strict=True)})
-        return list(map(known.__getitem__, keys)), index
+            texts = tokens.text(tokens.orths[examples[new]].tolist())
+            return map(self.lemma, texts, scripts[examples[new]].tolist(), strict=True)
+
+        return self._lemmas.many(keys, compute), index
 
     def lemma(self, text: str, script: int) -> str:
         if script == _UNCHANGED:
             return text
-        edit, casing = divmod(script, 4)
-        form = normalize("NFC", text)
+        edit, casing = divmod(script, _N_CASINGS)
+        form = nfc(text)
         return spelt_like(text, form, apply_script(form, self.lexicon.edits.all[edit], casing))
 
     def _record(self, text: str) -> bytes:
-        form = normalize("NFC", text)
+        form = nfc(text)
         spelling, length = key(form), len(form)
         record = [length, length, length, -1]
         if not self._alphabet.issuperset(spelling):  # characters that training never saw are never cut
@@ -101,11 +96,11 @@ class Entries:
         seen = self.lexicon.pairs.get(spelling)
         if seen is None:
             if is_literal(form):
-                record[3] = _UNCHANGED
+                record[_SCRIPT] = _UNCHANGED
         elif len(seen) == 1 and spelling == form:
             count, capitals, *edits = next(iter(seen.values()))
             if count >= _SETTLED and not capitals and edits:
-                record[3] = len(Casing) * edits[0] + Casing.LOWER
+                record[_SCRIPT] = _N_CASINGS * edits[0] + Casing.LOWER
         for candidate in self.lexicon.candidates(spelling):
             record += candidate
         return array("i", record).tobytes()

@@ -5,9 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_subword.layers.heads.lemmatizer.entries import Records
-from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon
+from spacy_subword.layers.heads.lemmatizer.lexicon import (
+    CLASS,
+    EDIT,
+    LEMMA,
+    PAIR_COUNTS,
+    TOTALS,
+    VALID,
+    Lexicon,
+)
 
 N_FEATURES = 4
+#: The columns of the counts: with this form, in all and capitalized, then the same with other forms.
+_HERE, _ELSEWHERE, _ALL, _CAPITALIZED = slice(0, 2), slice(2, 4), slice(0, 4, 2), slice(1, 4, 2)
 
 
 class Evidence(NamedTuple):
@@ -24,31 +34,26 @@ class Evidence(NamedTuple):
 
 
 def find_evidence(
-    lexicon: Lexicon,
-    words: Records,
-    own: np.ndarray | None = None,
-    hide: np.ndarray | None = None,
+    lexicon: Lexicon, words: Records, own: np.ndarray | None = None, hide: np.ndarray | None = None
 ) -> Evidence:
     """In training, each token's `own` lemma and casing are left out of the counts, and so is its whole form
     where `hide` is set. The model then meets the lexicon as it will on new text.
     """
     tokens, rows = words.candidates()
-    reachable = rows[:, 1] >= 0
-    lemmas = np.where(reachable, rows[:, 1], ~rows[:, 1])
+    reachable = rows[:, LEMMA] >= 0
+    lemmas = np.where(reachable, rows[:, LEMMA], ~rows[:, LEMMA])
     totals = lexicon.lemmas.take(lemmas, axis=0)
-    #: With this form: in all, and capitalized. Then the same with other forms.
     counts = np.empty((len(rows), 4), dtype=np.float32)
-    counts[:, :2] = rows[:, 2:]
-    counts[:, 2:] = (totals[:, :2] - rows[:, 2:]) * reachable[:, None]
+    counts[:, _HERE] = rows[:, PAIR_COUNTS]
+    counts[:, _ELSEWHERE] = (totals[:, TOTALS] - rows[:, PAIR_COUNTS]) * reachable[:, None]
     if own is not None and hide is not None:
-        is_own = lemmas == own[tokens, 0]
-        counts[:, 0] -= is_own
-        counts[:, 1] -= is_own * own[tokens, 1]
-        counts[hide[tokens], :2] = 0
-        left = counts[:, ::2].clip(0).any(axis=1)
+        lemma, has_capital = own[tokens].T
+        counts[:, _HERE] -= np.column_stack([lemmas == lemma, (lemmas == lemma) * has_capital])
+        counts[hide[tokens], _HERE] = 0
+        left = counts[:, _ALL].clip(0).any(axis=1)
         tokens, rows, totals, counts = tokens[left], rows[left], totals[left], counts[left].clip(0)
     features = np.ones((len(counts), N_FEATURES + 1), dtype=np.float32)
-    features[:, :2] = counts[:, ::2] > 0
-    features[:, 2:4] = np.log1p(counts[:, ::2]) / 2
-    counts[:, ::2] -= counts[:, 1::2]
-    return Evidence(tokens, rows[:, 0], totals[:, 2], totals[:, 3], features, counts.clip(0))
+    features[:, :2] = counts[:, _ALL] > 0
+    features[:, 2:4] = np.log1p(counts[:, _ALL]) / 2
+    counts[:, _ALL] -= counts[:, _CAPITALIZED]
+    return Evidence(tokens, rows[:, EDIT], totals[:, CLASS], totals[:, VALID], features, counts.clip(0))

@@ -8,6 +8,11 @@ from spacy_subword.layers.heads.lemmatizer.edits import Edits
 from spacy_subword.text.scripts import lower
 from spacy_subword.text.words import straighten
 
+#: The columns of a candidate. The counts are of its form with its lemma: in all, and with a capital.
+EDIT, LEMMA, PAIR_COUNTS = 0, 1, slice(2, 4)
+#: The columns of `Lexicon.lemmas`: the same two counts over all forms, the class, and whether it is listed.
+TOTALS, CLASS, VALID = slice(0, 2), 2, 3
+
 
 def key(word: str) -> str:
     """The spelling under which forms and lemmas are counted."""
@@ -38,7 +43,6 @@ class Lexicon:
                     self._prefixes.add(form[:cut])
         self._prefix_cuts = sorted({len(prefix) for prefix in self._prefixes})
         self._initials = {prefix[:2] for prefix in self._prefixes}
-        #: For each lemma: its count, its count with a capital, its class, and whether it is listed as valid.
         self.lemmas = np.array(counts, dtype=np.int32).reshape(-1, 4)
 
     def add_valid(self, lemmas: Iterable[str]) -> None:
@@ -48,16 +52,13 @@ class Lexicon:
         self._index(new)
         rows = [[2, 2 * is_capitalized(cased[lemma]), 0, 0] for lemma in new]
         self.lemmas = np.vstack([self.lemmas, np.array(rows, dtype=np.int32).reshape(-1, 4)])
-        self.lemmas[[self._numbers[lemma] for lemma in cased], 3] = 1
+        self.lemmas[[self._numbers[lemma] for lemma in cased], VALID] = 1
 
     def number(self, lemma: str) -> int:
         return self._numbers.get(lemma, -1)
 
     def candidates(self, form: str) -> Iterable[Sequence[int]]:
-        """The known lemmas that an edit makes of this key.
-
-        Each is the edit, the lemma's number, and how often this form had it: in all, and capitalized.
-        """
+        """The known lemmas that an edit makes of this key."""
         found: dict[int, Sequence[int]] = {}
         stems, length = self._stems.get, len(form)
         has_prefix = form[:1] in self._initials or form[:2] in self._initials

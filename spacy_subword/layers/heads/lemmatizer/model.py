@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from unicodedata import normalize
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import spacy
@@ -11,16 +12,7 @@ from torch import Tensor, nn
 
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
-from spacy_subword.layers.bridge.head import (
-    IMPOSSIBLE,
-    Head,
-    HeadModel,
-    Hidden,
-    Labels,
-    UnknownLabelError,
-    as_head_model,
-    log_likelihood,
-)
+from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.heads.lemmatizer.cuts import Cuts
 from spacy_subword.layers.heads.lemmatizer.edits import Edits
@@ -28,7 +20,9 @@ from spacy_subword.layers.heads.lemmatizer.entries import Entries, Records
 from spacy_subword.layers.heads.lemmatizer.evidence import N_FEATURES, Evidence, find_evidence
 from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, is_capitalized, key
 from spacy_subword.layers.nn.linear import Linear, linear
+from spacy_subword.layers.nn.losses import IMPOSSIBLE, log_likelihood
 from spacy_subword.layers.nn.part import array, numbered
+from spacy_subword.memo import Memo
 from spacy_subword.text.morphology import morphology_label
 from spacy_subword.text.scripts import (
     IDENTITY,
@@ -37,12 +31,13 @@ from spacy_subword.text.scripts import (
     casings,
     lower,
     make_script,
+    needs_own_script,
     shortest_edit,
-    upper,
 )
+from spacy_subword.text.words import nfc
 
-#: How many pairs of form and lemma keep their scripts, when predicting and when training.
-_MOST_TARGETS = 65_536, 500_000
+#: How many pairs of form and lemma keep their `_Target`.
+_MOST_TARGETS = 200_000
 _TOKENS_A_PASS = 1024
 #: Lemmas are told apart by at most this many parts of speech; class 0 is for all others.
 _N_CLASSES = 24
@@ -66,7 +61,7 @@ class ScriptLemmatizer(Head):
         gold = corpus.gold
         rows = zip(corpus.tokens.forms, gold["lemma"], gold["upos"], gold["xpos"], strict=True)
         seen = [
-            (_nfc(form), _nfc(lemma), morphology_label(upos or "", "", xpos or "", "upos"), count)
+            (nfc(form), nfc(lemma), morphology_label(upos or "", "", xpos or "", "upos"), count)
             for (form, lemma, upos, xpos), count in Counter(rows).items()
             if lemma
         ]
@@ -83,7 +78,6 @@ class ScriptLemmatizer(Head):
 
     def build(self) -> None:
         self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
-        self._targets: dict[tuple[str, str], tuple[list[int], list[int], tuple[int, bool]]] = {}
         self._build_lexicon()
         self.edit = Linear(self.hidden.width, len(self.edits))
         self.gate = Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
@@ -91,12 +85,13 @@ class ScriptLemmatizer(Head):
         self.casing_evidence = nn.Parameter(torch.tensor(_CASING_PRIOR) * is_tiny)
 
     def add_valid_lemmas(self, lemmas: Iterable[str]) -> None:
-        self.extend("valid", map(_nfc, lemmas))
+        self.extend("valid", map(nfc, lemmas))
         self._build_lexicon()
 
     def _build_lexicon(self) -> None:
         lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
         lexicon.add_valid(self.data.get("valid", ()))
+        self._targets = Memo(partial(_target, lexicon), _MOST_TARGETS)
         self.entries = Entries(lexicon, self.data["alphabet"])
         self.cuts = Cuts(lexicon) if self.checks_cuts else None
 
@@ -104,17 +99,17 @@ class ScriptLemmatizer(Head):
     def labels(self) -> list[str]:
         return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
 
-    def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
-        targets = list(map(self._target, tokens.forms, gold["lemma"], strict=True))
-        for form, (edits, cases, _) in zip(tokens.forms, targets, strict=True):
-            if cases and not edits and form != upper(form):  # copies in capitals are not worth new edits
-                raise UnknownLabelError
-        right_edits = _table([target[0] for target in targets], len(self.edits))
-        right_casings = _table([target[1] for target in targets], len(Casing))
-        own, hide = np.array([target[2] for target in targets]), torch.rand(len(tokens)).numpy() < _HIDE_FORM
+    def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
+        pairs = set(zip(tokens.forms, gold["lemma"], strict=True))
+        return any(b and not self._targets[a, b].edits and needs_own_script(a) for a, b in pairs)
 
+    def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
+        targets = map(self._targets.__getitem__, zip(tokens.forms, gold["lemma"], strict=True))
+        edits, cases, own = zip(*targets, strict=True)
+        right_edits, right_casings = _table(edits, len(self.edits)), _table(cases, len(Casing))
+        hide = torch.rand(len(tokens)).numpy() < _HIDE_FORM
         words = self.entries.of(tokens)
-        evidence = find_evidence(self.entries.lexicon, words, own, hide)
+        evidence = find_evidence(self.entries.lexicon, words, np.array(own), hide)
         hidden, fitting = self.hidden(vectors), self.edits.fitting(words.limits)
         gates = self.gate(hidden).float()
         unaided = self.edit(hidden) + self.tensor(~fitting, np.float32) * IMPOSSIBLE
@@ -136,9 +131,7 @@ class ScriptLemmatizer(Head):
             chosen, *scores = self._choose(vectors, tokens, words, rows)
             scripts[rows] = np.where(scripts[rows] < 0, chosen, scripts[rows])
             if confidence:
-                sure[rows] = self._confidence(
-                    tokens.text(tokens.orths[rows].tolist()), scripts[rows], *scores
-                )
+                sure[rows] = self._confidence(tokens.text(tokens.orths[rows]), scripts[rows], *scores)
         names, ids = self.entries.lemmas(tokens, scripts)
         return {"lemma": Labels(names, ids, sure if confidence else None)}
 
@@ -159,8 +152,8 @@ class ScriptLemmatizer(Head):
             as_in_training = (edits[evidence.tokens] == evidence.edits) & (evidence.features[:, 0] > 0)
             doubtful[evidence.tokens[as_in_training]] = False
             places = doubtful.nonzero()[0].tolist()
-            for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]].tolist()), strict=True):
-                if not self.cuts.are_seen(form := key(_nfc(text)), int(edits[at])):
+            for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]]), strict=True):
+                if not self.cuts.are_seen(form := key(nfc(text)), int(edits[at])):
                     scores[at] -= self.cuts.penalties(form)
                     unsound[at] = True
         if len(again := unsound.nonzero()[0]):
@@ -174,7 +167,7 @@ class ScriptLemmatizer(Head):
     ) -> np.ndarray:
         """The probability of each lemma, by whichever script."""
         choices = list(zip(texts, scripts.tolist(), strict=True))
-        same = {choice: self._target(choice[0], self.entries.lemma(*choice)) for choice in set(choices)}
+        same = {choice: self._targets[choice[0], self.entries.lemma(*choice)] for choice in set(choices)}
         sure = np.ones(len(choices))
         edits, cases, _ = zip(*map(same.__getitem__, choices), strict=True)
         for scores, columns in ((edit_scores, edits), (casing_scores, cases)):
@@ -197,20 +190,24 @@ class ScriptLemmatizer(Head):
     def _score_casings(self, gates: Tensor, evidence: Evidence, chosen: np.ndarray) -> Tensor:
         counts = np.zeros((len(gates), 4), dtype=np.float32)
         counts[evidence.tokens[chosen]] = evidence.casings[chosen]
-        return gates[:, : len(Casing)] + linear(
-            self.tensor(np.log1p(counts), np.float32), self.casing_evidence.T, None
-        )
+        seen = self.tensor(np.log1p(counts), np.float32)
+        return gates[:, : len(Casing)] + linear(seen, self.casing_evidence.T, None)
 
-    def _target(self, form: str, lemma: str | None) -> tuple[list[int], list[int], tuple[int, bool]]:
-        """The right edits and casings, and the lemma as the lexicon counts it."""
-        if not lemma:
-            return [], [], (-1, False)
-        if (target := self._targets.get((form, lemma))) is None:
-            if len(self._targets) > _MOST_TARGETS[self.training]:
-                self._targets = {}
-            own = self.entries.lexicon.number(key(_nfc(lemma))), is_capitalized(lemma)
-            target = self._targets[form, lemma] = *_right_scripts(self.edits, _nfc(form), _nfc(lemma)), own
-        return target
+
+class _Target(NamedTuple):
+    #: Those that give the lemma.
+    edits: list[int]
+    casings: list[int]
+    #: The lemma's number in the lexicon, and whether it has a capital.
+    own: tuple[int, bool]
+
+
+def _target(lexicon: Lexicon, pair: tuple[str, str | None]) -> _Target:
+    form, lemma = pair
+    if not lemma:
+        return _Target([], [], (-1, False))
+    own = lexicon.number(key(nfc(lemma))), is_capitalized(lemma)
+    return _Target(*_right_scripts(lexicon.edits, nfc(form), nfc(lemma)), own)
 
 
 def _table(rows: Sequence[list[int]], width: int) -> np.ndarray:
@@ -218,10 +215,6 @@ def _table(rows: Sequence[list[int]], width: int) -> np.ndarray:
     table = np.zeros((len(rows), width), dtype=bool)
     table.flat[[i * width + column for i, row in enumerate(rows) for column in row]] = True
     return table
-
-
-def _nfc(text: str) -> str:
-    return normalize("NFC", text)
 
 
 def _right_scripts(edits: Edits, form: str, lemma: str) -> tuple[list[int], list[int]]:
