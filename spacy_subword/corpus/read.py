@@ -1,9 +1,9 @@
 """Reading a corpus in any format."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from spacy_subword.corpus.folders import corpus_files
 from spacy_subword.corpus.formats.conllu import read_conllu
 from spacy_subword.corpus.formats.detect import detect_format
 from spacy_subword.corpus.formats.jsonl import read_jsonl
@@ -15,16 +15,11 @@ from spacy_subword.corpus.formats.table import read_table
 from spacy_subword.corpus.options import ReadOptions, Report
 from spacy_subword.corpus.reshape import surface_text
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.errors import InputError
 lazy from spacy_subword.corpus.formats.docbin import read_docbin
 
 __all__ = ["CorpusFile", "ReadOptions", "Report", "corpus_files", "read", "read_texts"]
 
 DEFAULTS = ReadOptions()
-
-_NOTICE = re.compile(
-    r"(readme|licen[cs]e|copying|citation|source|stats)(\.(txt|md|xml|cff))?|(?-i:LANGUAGE)", re.IGNORECASE
-)
 
 
 def read(
@@ -77,20 +72,3 @@ class CorpusFile:
         if not self._raw and not self.stream.options.format:
             self.stream.say("read as prose, with no annotation; for columns, give --format columns")
         return paragraphs(self.stream, each_line=self.format == "lines")
-
-
-def corpus_files(path: str | Path, *, report: Report | None = None) -> list[Path]:
-    """`path` itself or, for a folder, the files under it in order of name, less notices and hidden ones."""
-    path = Path(path)
-    if str(path) == "-" or not path.is_dir():
-        if str(path) != "-" and not path.exists():
-            raise InputError(f"{path} does not exist")
-        return [path]
-    visible = (p for p in path.rglob("*") if not any(part[0] == "." for part in p.relative_to(path).parts))
-    files = sorted(file for file in visible if file.is_file())
-    notices = [file for file in files if _NOTICE.fullmatch(file.name)]
-    if len(notices) == len(files):
-        raise InputError(f"{path} holds no corpus files")
-    if notices and report:
-        report(f"{path}: left out {', '.join(file.name for file in notices)}")
-    return [file for file in files if file not in notices]
