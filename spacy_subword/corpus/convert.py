@@ -13,7 +13,7 @@ from spacy_subword.corpus.write import WRITERS, is_among, writing
 from spacy_subword.errors import InputError
 lazy from spacy_subword.corpus.formats.docbin import to_docbin
 
-_LAYERS = [annotation.field for annotation in (*WORD_ANNOTATIONS, ENTITIES)]
+_LAYERS = [annotation.field for annotation in (*WORD_ANNOTATIONS, ENTITIES)] + ["heads"]
 
 
 def convert_corpus(
@@ -47,7 +47,7 @@ def convert_corpus(
     if report:
         kept = [layer for layer in _LAYERS if counts[layer] and (to != "iob2" or layer == "entities")]
         lost = [layer for layer in _LAYERS if counts[layer] and layer not in kept]
-        lost += ["any dependency trees, comments and other notes"] * bool(counts["conllu"] or counts["spacy"])
+        lost += ["any comments and other notes"] * bool(counts["conllu"] or counts["spacy"])
         report(
             f"wrote {counted(counts['sentences'], 'sentence')} and {counted(counts['words'], 'word')}, "
             f"with {', '.join(kept) or 'no annotation'}" + (f"; left out {', '.join(lost)}" if lost else "")

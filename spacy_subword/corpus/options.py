@@ -7,7 +7,8 @@ from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.errors import InputError
 
 FORMATS = ("conllu", "columns", "csv", "jsonl", "spacy", "text", "lines")
-ROLES = ("word", *(annotation.role for annotation in ANNOTATIONS.values()), "id", "sentence", "misc")
+_LAYER_ROLES = dict.fromkeys([*(annotation.role for annotation in ANNOTATIONS.values()), "head", "deprel"])
+ROLES = ("word", *_LAYER_ROLES, "id", "sentence", "misc")
 
 #: Takes one line of text for the user: which columns were taken, what was left out.
 Report = Callable[[str], None]

@@ -1,16 +1,17 @@
 """Views of a sentence with other words: as raw text gives it, expanded, or without whitespace."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
+from spacy_subword.corpus.sentence import Word as Labelled
+from spacy_subword.corpus.trees import gather, main_part, regrow
 
-#: Form, lemma, UPOS, XPOS and FEATS of one word.
 Word = Sequence[Any]
-
-_FUNCTION_TAGS = ("AUX", "PRON", "ADP", "DET", "SCONJ", "CCONJ", "CONJ", "PART", "PUNCT")
+_FIELDS = ("words", *(annotation.field for annotation in WORD_ANNOTATIONS))
 
 
 def spells(sentence: Sentence, token: Multiword) -> bool:
@@ -64,18 +65,23 @@ def surface(sentence: Sentence) -> Sentence:
     A multiword token that its words spell stays as those words, with no space between them. Any other
     becomes one word, annotated as its main part is.
     """
-    edits: dict[int, list[Word]] = {}
+    edits: dict[int, list[Labelled]] = {}
     spaced = False
+    heads = sentence.heads and sentence.heads.copy()
+    deprels = list(sentence.deprels or [None] * len(sentence.words))
     for token in sentence.multiwords:
         if spells(sentence, token):
             spaced = spaced or any((sentence.spaces or ())[token.start : token.end - 1])
             continue
         parts = [_word(sentence, i) for i in range(token.start, token.end)]
         edits |= {i: [] for i in range(token.start, token.end - 1)}
-        edits[token.end - 1] = [(token.form, *min(parts, key=_function_rank)[1:])]
+        main = main_part(parts)
+        edits[token.end - 1] = [parts[main]._replace(form=token.form)]
+        if heads:
+            gather(heads, deprels, token.start, token.end, token.start + main)
     if not edits and not spaced:
         return sentence
-    result, moved = _rewrite(sentence, edits)
+    result, moved = _rewrite(replace(sentence, heads=heads, deprels=sentence.deprels and deprels), edits)
     result.multiwords = [token for token in result.multiwords if token.end - token.start > 1]
     space_multiwords(result, result.multiwords)
     if sentence.entities:
@@ -86,17 +92,25 @@ def surface(sentence: Sentence) -> Sentence:
             if start < end:
                 result.entities.append(Entity(start, end, label))
                 taken = end
+        inside = {i for start, end, _ in result.entities for i in range(start, end)}
+        result.unknown_entities = tuple(i for i in result.unknown_entities if i not in inside)
     return result
 
 
 def expand(sentence: Sentence, contractions: Mapping[int, Sequence[Word]]) -> Sentence:
     """Replace the word at each index by its parts, under a multiword token."""
-    result, moved = _rewrite(sentence, contractions)
+    whole = {i: with_labels(parts, _word(sentence, i)) for i, parts in contractions.items()}
+    result, moved = _rewrite(sentence, whole)
     covered = {i for token in sentence.multiwords for i in range(token.start, token.end)}
     added = [Multiword(moved[i], moved[i + 1], sentence.words[i]) for i in contractions if i not in covered]
     result.multiwords = sorted(result.multiwords + added)
     space_multiwords(result, result.multiwords)
     return result
+
+
+def with_labels(parts: Sequence[Sequence[Any]], token: Labelled) -> list[Labelled]:
+    """The parts of a contraction. One that has no label of its own has those of the whole token."""
+    return [Labelled(*part) if any(part[1:]) else token._replace(form=part[0]) for part in parts]
 
 
 def without_whitespace(sentence: Sentence) -> Sentence:
@@ -111,20 +125,16 @@ def without_whitespace(sentence: Sentence) -> Sentence:
     return result
 
 
-def _function_rank(word: Word) -> int:
-    """0 for a content word, and more the less a word says about the token that holds it."""
-    return _FUNCTION_TAGS.index(word[2]) + 1 if word[2] in _FUNCTION_TAGS else 0
-
-
 def _columns(sentence: Sentence) -> list[list[Any] | None]:
-    return [sentence.words, *(getattr(sentence, annotation.field) for annotation in WORD_ANNOTATIONS)]
+    return [getattr(sentence, name) for name in _FIELDS]
 
 
-def _word(sentence: Sentence, i: int) -> Word:
-    return [column and column[i] for column in _columns(sentence)]
+def _word(sentence: Sentence, i: int) -> Labelled:
+    values: list[Any] = [column[i] if column else None for column in _columns(sentence)]
+    return Labelled(*values)
 
 
-def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Word]]) -> tuple[Sentence, list[int]]:
+def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Labelled]]) -> tuple[Sentence, list[int]]:
     """Put any number of words in place of the word at each index. Also returns where each index went."""
     columns: list[Any] = [column and column.copy() for column in _columns(sentence)]
     for layer, column in enumerate(columns):
@@ -145,6 +155,14 @@ def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Word]]) -> tuple[S
         kept = (span for span in spans if moved[span.start] < moved[span.end])
         return [span._replace(start=moved[span.start], end=moved[span.end]) for span in kept]
 
-    words, lemmas, upos, xpos, feats = columns
-    entities = sentence.entities and move(sentence.entities)
-    return Sentence(words, spaces, lemmas, upos, xpos, feats, entities, move(sentence.multiwords)), moved
+    result = replace(sentence, spaces=spaces, **dict(zip(_FIELDS, columns, strict=True)))
+    result.entities = sentence.entities and move(sentence.entities)
+    result.multiwords = move(sentence.multiwords)
+    result.unknown_entities = tuple(
+        j for i in sentence.unknown_entities for j in range(moved[i], moved[i + 1])
+    )
+    result.unknown_starts = tuple(sorted({moved[i] for i in sentence.unknown_starts} - {0, moved[-1]}))
+    if sentence.heads:
+        result.heads, deprels = regrow(sentence.heads, sentence.deprels or [None] * len(sizes), moved, edits)
+        result.deprels = sentence.deprels and deprels
+    return result, moved

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from spacy_subword.text.entities import to_tags
+
 #: One value a word, `None` where it is missing.
 Column = list[str | None]
 
@@ -48,3 +50,21 @@ class Sentence:
     feats: Column | None = None
     entities: list[Entity] | None = None
     multiwords: list[Multiword] = field(default_factory=list)
+    #: Each word's head, numbered as in CoNLL-U: 1 is the first word, 0 the root, and `None` not known.
+    heads: list[int | None] | None = None
+    deprels: Column | None = None
+    #: The words at which another sentence may or may not start, as inside an annotated paragraph.
+    unknown_starts: tuple[int, ...] = ()
+    #: The words outside `entities` that may or may not be in one.
+    unknown_entities: tuple[int, ...] = ()
+    #: Whether the file gave only a text, which the reader cut into words by a rule of thumb.
+    guessed_cuts: bool = False
+
+    def entity_tags(self) -> list[str] | None:
+        """IOB2 tags, with `_` where the tag is not known."""
+        if self.entities is None:
+            return None
+        tags = to_tags(self.entities, len(self.words))
+        for i in self.unknown_entities:
+            tags[i] = "_"
+        return tags

@@ -11,13 +11,13 @@ from typing import IO, Any, TextIO
 import smart_open
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
-from spacy_subword.corpus.formats.conllu import UNDERSCORE_TAG
+from spacy_subword.corpus.formats.conllu import GUESSED_CUTS, UNDERSCORE_TAG, UNKNOWN_START
+from spacy_subword.corpus.formats.offsets import possible_starts
 from spacy_subword.corpus.reshape import surface_pieces, surface_text
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
 from spacy_subword.memo import Memo
-from spacy_subword.text.entities import to_tags
 
 _BREAKS = str.maketrans("\t\n\r", "   ")
 
@@ -31,7 +31,7 @@ def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
 def to_conllu(sentence: Sentence, name: str) -> str:
     """One sentence and the blank line after it. It has a `# text` if its spacing is known."""
     length = len(sentence.words)
-    tags = repeat(None) if sentence.entities is None else to_tags(sentence.entities, length)
+    tags = sentence.entity_tags() or repeat(None)
     spaces = list(sentence.spaces or [True] * length)
     ranges = []
     for start, end, form in sentence.multiwords:
@@ -42,11 +42,18 @@ def to_conllu(sentence: Sentence, name: str) -> str:
     columns = [
         map(_CELLS.__getitem__, column) if column else repeat("_") for column in (sentence.words, *labels)
     ]
-    notes = map(_MISC.__getitem__, zip(tags, spaces, sentence.xpos or repeat(None), strict=False))
-    rows = list(map("\t".join, zip(_IDS[length], *columns, repeat("_\t_\t_"), notes, strict=False)))
+    tree = [
+        map(_CELLS.__getitem__, column) if column else repeat("_")
+        for column in (sentence.heads, sentence.deprels)
+    ]
+    notes = list(map(_MISC.__getitem__, zip(tags, spaces, sentence.xpos or repeat(None), strict=False)))
+    for i in sentence.unknown_starts:
+        notes[i] = f"{notes[i]}|{UNKNOWN_START}".removeprefix("_|")
+    rows = list(map("\t".join, zip(_IDS[length], *columns, *tree, repeat("_"), notes, strict=False)))
     for start, row in ranges:
         rows[start] = row + rows[start]
     text = f"# text = {cell(surface_text(sentence))}\n" if sentence.spaces else ""
+    text += f"{GUESSED_CUTS}\n" * sentence.guessed_cuts
     return f"# sent_id = {name}\n{text}" + "\n".join([*rows, "\n"])
 
 
@@ -60,8 +67,10 @@ def misc_entity(key: str, tag: str) -> str:
     return f"{key}=" + tag.replace("|", "\\p")
 
 
-def cell(value: str | None) -> str:
+def cell(value: str | int | None) -> str:
     """A value as a column can hold it."""
+    if isinstance(value, int):
+        return str(value)
     if not value:
         return "_"
     return value if value.isprintable() else value.translate(_BREAKS)
@@ -74,8 +83,7 @@ _IDS = Memo[int, list[str]](lambda length: list(map(str, range(1, length + 1))),
 
 def to_iob2(sentence: Sentence, name: str) -> str:
     """Each word and its entity tag, which is `_` if entities are not annotated."""
-    length = len(sentence.words)
-    tags = ["_"] * length if sentence.entities is None else to_tags(sentence.entities, length)
+    tags = sentence.entity_tags() or ["_"] * len(sentence.words)
     return (
         "".join(f"{cell(word)}\t{cell(tag)}\n" for word, tag in zip(sentence.words, tags, strict=True)) + "\n"
     )
@@ -92,12 +100,16 @@ def to_jsonl(sentence: Sentence, name: str) -> str:
         "upos": sentence.upos,
         "xpos": sentence.xpos,
         "feats": sentence.feats and ["_" if feats == "" else feats for feats in sentence.feats],
+        "heads": sentence.heads,
+        "deprels": sentence.deprels,
         "multiwords": sentence.multiwords or None,
+        "ner_tags": sentence.entity_tags(),
+        "guessed_cuts": sentence.guessed_cuts or None,
     }
-    if sentence.entities is not None:
-        record["ner_tags"] = to_tags(sentence.entities, len(sentence.words))
-        if sentence.spaces:
-            record["entities"] = list(_entity_offsets(sentence))
+    if sentence.entities is not None and sentence.spaces:
+        record["entities"] = list(_entity_offsets(sentence))
+    if sentence.unknown_starts or (not sentence.spaces and possible_starts(sentence.words)):
+        record["unknown_starts"] = sentence.unknown_starts  # a bare list of words could be a paragraph
     return json.dumps({k: v for k, v in record.items() if v is not None}, ensure_ascii=False) + "\n"
 
 

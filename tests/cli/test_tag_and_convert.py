@@ -174,7 +174,7 @@ def test_a_fault_leaves_every_file_as_it_was(model, monkeypatch, command):
 def test_convert_keeps_the_corpus_and_says_what_it_did(target):
     result = run("convert", save("a.conllu", AFTER), target)
     assert list(read(target)) == list(read("a.conllu"))
-    assert "1 sentence and 3 words, with lemmas, upos, xpos, entities; left out any dep" in result.stderr
+    assert "1 sentence and 3 words, with lemmas, upos, xpos, entities, heads; left out any" in result.stderr
 
 
 def test_convert_takes_a_file_with_no_annotation():

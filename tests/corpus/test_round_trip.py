@@ -13,8 +13,9 @@ from spacy.vocab import Vocab
 from spacy_subword.corpus.docs import DocReader, from_doc, to_doc
 from spacy_subword.corpus.formats.docbin import to_docbin
 from spacy_subword.corpus.read import read
-from spacy_subword.corpus.reshape import space_multiwords
+from spacy_subword.corpus.reshape import expand, space_multiwords, surface, without_whitespace
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
+from spacy_subword.corpus.trees import fault
 from spacy_subword.corpus.write import WRITERS
 from spacy_subword.text.entities import to_spans
 
@@ -31,6 +32,15 @@ LABELS = {
 
 
 @st.composite
+def trees(draw, length, partial=True):
+    order = draw(st.permutations(range(1, length + 1)))
+    heads = [0] * length
+    for n, word in enumerate(order[1:], 1):
+        heads[word - 1] = draw(st.sampled_from([*order[:n], *[None] * partial]))
+    return heads
+
+
+@st.composite
 def corpora(draw):
     layers = draw(st.sets(st.sampled_from(sorted(LABELS))))
     sentences = []
@@ -38,8 +48,15 @@ def corpora(draw):
         sentence = Sentence(
             words, **{layer: [draw(LABELS[layer]) for _ in words] for layer in sorted(layers)}
         )
-        if sentence.entities:
-            sentence.entities = [Entity(*span) for span in to_spans(sentence.entities)]
+        if tags := sentence.entities:
+            sentence.entities = [Entity(*span) for span in to_spans(tags)]
+            sentence.unknown_entities = tuple(i for i, tag in enumerate(tags) if tag == "O")[1::2]
+        if "lemmas" in layers:
+            sentence.heads = draw(trees(len(words)))
+            sentence.deprels = [{0: "root", None: None}.get(head, "nmod:poss") for head in sentence.heads]
+        if len(words) > 2:
+            sentence.unknown_starts = draw(st.sampled_from([(), (1,)]))
+        sentence.guessed_cuts = "upos" in layers
         if sentence.feats and not any(sentence.feats):
             sentence.feats[0] = (
                 "Case=Acc"  # CoNLL-U cannot tell a file with no features from one without FEATS
@@ -77,7 +94,9 @@ def test_every_field_survives(to, sentences):
 @example([Sentence(["0", "Hà Nội"], entities=[Entity(1, 2, "a|b c")])])
 @example([Sentence(["0", "0", "#"])])
 def test_iob2_keeps_words_and_entities(sentences):
-    expected = [Sentence(s.words, entities=s.entities) for s in sentences]
+    expected = [
+        Sentence(s.words, entities=s.entities, unknown_entities=s.unknown_entities) for s in sentences
+    ]
     assert read_back(sentences, "iob2") == expected
 
 
@@ -106,3 +125,19 @@ def test_docs_give_the_same_sentences_together_and_alone(paragraphs, data):
             ]
     docs.insert(data.draw(st.integers(0, len(docs))), to_doc(vocab, []))
     assert DocReader(vocab)(docs) == list(map(from_doc, docs))
+
+
+@given(trees(6, partial=False), st.integers(0, 3), st.sets(st.integers(0, 5), max_size=5), st.data())
+def test_a_tree_stays_one_when_words_are_merged_dropped_or_expanded(heads, at, places, data):
+    deprels = [data.draw(st.sampled_from(["case", "obj"])) if head else "root" for head in heads]
+    sentence = Sentence(list("abcdef"), heads=heads, deprels=deprels)
+    parts = [("de", "de", "ADP", None, None), ("lui", None, None, None, None)]
+    for result in (
+        surface(replace(sentence, multiwords=[Multiword(at, at + 3, "x")])),
+        without_whitespace(replace(sentence, words=[" " if i in places else "a" for i in range(6)])),
+        expand(sentence, dict.fromkeys(places, parts)),
+    ):
+        assert len(result.heads) == len(result.words) and None not in result.heads
+        assert fault(result.heads) is None
+        assert [head == 0 for head in result.heads] == [deprel == "root" for deprel in result.deprels]
+        assert result.heads.count(0) == 1

@@ -7,6 +7,7 @@ from typing import Any
 from spacy_subword.corpus.formats.stream import Stream
 from spacy_subword.corpus.labels import UPOS, is_features, sort_bundle, sort_features
 from spacy_subword.corpus.sentence import Column, Entity, Sentence
+from spacy_subword.corpus.trees import fault
 from spacy_subword.memo import Memo
 from spacy_subword.text.entities import is_tag, to_spans
 
@@ -16,10 +17,11 @@ Cells = Mapping[str, Sequence[str]]
 BLANK = frozenset({"_", ""})
 #: What no cell of a corpus can hold.
 UNWRITABLE = re.compile("[\t\r\n\0\ud800-\udfff]")
+_NO_TREES = "to read the file without its trees, leave the heads out of --columns"
 _TEXT_ROLES = frozenset({"word", "lemma"})
 
 
-def _checking(convert: Callable[[str], str | None]) -> Memo[str, Any]:
+def _checking(convert: Callable[[str], Any]) -> Memo[str, Any]:
     """Converts each distinct label once."""
 
     def check(label: str) -> str | None:
@@ -59,6 +61,8 @@ class Builder:
             "xpos": _checking(self._xpos),
             "feats": _checking((lambda bundle: sort_bundle(bundle) or None) if self.bundles else self._feats),
             "ner": _checking(self._tag),
+            "head": _checking(_head),
+            "deprel": _checking(lambda label: None if label in BLANK else label),
         }
 
     def __call__(self, lines: Sequence[int], cells: Cells) -> Sentence:
@@ -83,7 +87,9 @@ class Builder:
             if self._has("feats", cells):
                 sentence.feats = self._features(lines, cells, sentence.upos)
         if self._has("ner", cells):
-            sentence.entities = self._entities(lines, cells["ner"])
+            self._add_entities(sentence, lines, cells["ner"])
+        if "head" in cells:
+            self._add_tree(sentence, lines, cells)
         return sentence
 
     def _has(self, role: str, cells: Cells) -> bool:
@@ -118,12 +124,25 @@ class Builder:
             features = [own or (tag and "") for own, tag in zip(features, tags, strict=True)]
         return _unless_empty(features)
 
-    def _entities(self, lines: Sequence[int], tags: Sequence[str]) -> list[Entity] | None:
-        """Blanks are `O` in a file that never writes it."""
+    def _add_entities(self, sentence: Sentence, lines: Sequence[int], tags: Sequence[str]) -> None:
+        """Blanks are `O` in a file that never writes it, and unknown in one that does."""
         if self._writes_outside and BLANK.issuperset(tags):
             self._stream.say_once(lines[0], "a sentence has no entity tags, so its entities count as unknown")
-            return None
-        return list(map(Entity._make, to_spans(self._convert("ner", lines, tags))))
+            return
+        sentence.entities = list(map(Entity._make, to_spans(self._convert("ner", lines, tags))))
+        if self._writes_outside and "_" in tags:
+            sentence.unknown_entities = tuple(i for i, tag in enumerate(tags) if tag == "_")
+            self._stream.say_once(lines[tags.index("_")], "a word has no entity tag, which counts as unknown")
+
+    def _add_tree(self, sentence: Sentence, lines: Sequence[int], cells: Cells) -> None:
+        """Some tools put 0 for every head, where they have no tree."""
+        heads = self._convert("head", lines, cells["head"])
+        deprels = self._column("deprel", lines, cells) if "deprel" in cells else None
+        if not any(heads) and (0 not in heads or not deprels or (len(heads) > 1 and None not in heads)):
+            return
+        if found := fault(heads):
+            raise self._stream.error(lines[found[0]], f"{found[1]}; {_NO_TREES}")
+        sentence.heads, sentence.deprels = heads, deprels
 
     def _upos(self, label: str) -> str | None:
         if label not in UPOS and label not in BLANK:
@@ -142,7 +161,7 @@ class Builder:
         tag = self._names.get(label, label)
         if is_tag(tag):
             return tag
-        if tag == "_" or not (tag or self._writes_outside):
+        if tag in ("_", "*") or not (tag or self._writes_outside):
             return "O"
         if tag.lstrip("-").isdigit():
             if self._names:
@@ -154,6 +173,14 @@ class Builder:
             return f"I-{tag}"
         fault = f"{tag!r} is not an entity tag" if tag else "the entity tag is missing"
         raise ValueError(f"{fault}; a tag is O, or a label after B-, I-, E-, S-, L- or U-")
+
+
+def _head(label: str) -> int | None:
+    if label not in BLANK and not (label.isdecimal() and len(label) < 10):
+        raise ValueError(
+            f"the head {label[:20]!r} is not the number of a word, or 0 for the root; {_NO_TREES}"
+        )
+    return None if label in BLANK else int(label)
 
 
 def _unless_empty(column: Column) -> Column | None:

@@ -5,23 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
-from spacy_subword.corpus.formats.build import Builder
+from spacy_subword.corpus.formats.build import BLANK, Builder
 from spacy_subword.corpus.formats.roles import Roles, choose_roles
 from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.labels import UPOS, is_features
 from spacy_subword.corpus.options import counted
 from spacy_subword.corpus.reshape import space_multiwords, spaces_in
 from spacy_subword.corpus.sentence import Multiword, Sentence
 from spacy_subword.text.entities import is_tag
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_STANDARD_ROLES = {"id": 0, "word": 1, "misc": 9} | {kind.role: kind.column for kind in WORD_ANNOTATIONS}
+_STANDARD_ROLES = {"id": 0, "word": 1, "head": 6, "deprel": 7, "misc": 9}
+_STANDARD_ROLES |= {annotation.role: annotation.column for annotation in WORD_ANNOTATIONS}
 
 HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 #: An entity tag in MISC: the key, then the tag.
 MISC_ENTITY = re.compile(r"(?<![^|])(ner|ne|name|entity)=([^|]*)", re.IGNORECASE)
 #: In MISC, says that the `_` in XPOS is a tag, as it is in UniMorph data, and not a gap.
 UNDERSCORE_TAG = "XPOS=_"
+#: In MISC, says that a sentence may or may not start at this word.
+UNKNOWN_START = "SentStart=_"
+#: A comment which says that no person cut the sentence into words.
+GUESSED_CUTS = "# tokenization = guessed"
 
+_CONLL_X = (".conll", ".conllx", ".conll06")
 _SAMPLE_LINES = 20_000
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
@@ -46,6 +53,7 @@ class Rows:
     #: The last word of each multiword token that no space follows.
     glued: list[int] = field(default_factory=list)
     text: str | None = None
+    guessed_cuts: bool = False
     empty_nodes: int = 0
 
 
@@ -93,6 +101,10 @@ class Parser:
         self.roles: Roles = _STANDARD_ROLES
         if header or stream.options.columns:
             self.roles = choose_roles(stream, 1, columns, names)
+        elif stream.suffix in _CONLL_X and not UPOS.issuperset(set(columns[3]) - BLANK):
+            stream.say("read as CoNLL-X: left out the coarse tags, and any features that are not UD's")
+            unfit = {"upos"} if all(map(is_features, set(columns[5]) - BLANK)) else {"upos", "feats"}
+            self.roles = {role: i for role, i in _STANDARD_ROLES.items() if role not in unfit}
         cells = {role: columns[i] for role, i in self.roles.items()}
 
         misc = set(cells.get("misc", ()))
@@ -119,6 +131,7 @@ class Parser:
             if line[0] == "#" and (index == 0 or self._is_comment(line)):
                 if text := _TEXT.match(line):
                     rows.text = text[1]
+                rows.guessed_cuts |= line.startswith(GUESSED_CUTS)
                 continue
             cells = line.rstrip().split("\t")
             if len(cells) != width:
@@ -182,7 +195,9 @@ class Parser:
             tags = zip(sentence.xpos or [None] * len(misc), misc, strict=True)
             sentence.xpos = ["_" if UNDERSCORE_TAG in value.split("|") else tag for tag, value in tags]
 
-        sentence.multiwords = rows.multiwords
+        sentence.multiwords, sentence.guessed_cuts = rows.multiwords, rows.guessed_cuts
+        if UNKNOWN_START in notes:
+            sentence.unknown_starts = tuple(i for i, value in enumerate(misc) if i and UNKNOWN_START in value)
         if rows.glued or "SpaceAfter=No" in notes or self._always_spaced:
             sentence.spaces = ["SpaceAfter=No" not in value for value in misc]
             for i in rows.glued:

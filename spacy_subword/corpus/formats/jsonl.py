@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from spacy_subword.corpus.formats.build import UNWRITABLE, Builder
-from spacy_subword.corpus.formats.offsets import from_offsets
+from spacy_subword.corpus.formats.offsets import from_offsets, possible_starts
 from spacy_subword.corpus.formats.roles import choose_roles, named_role
 from spacy_subword.corpus.formats.stream import Stream
 from spacy_subword.corpus.options import counted
@@ -140,7 +140,7 @@ class _Lists:
                         named_role(key) not in (None, "tag") or key.endswith("tags") or is_tag(str(value[0]))
                     )
                     fits[key] += 1 if known or len(value) == length else -1
-        keys = [key for key, count in fits.items() if count >= 0 and key != "spaces"]
+        keys = [key for key, count in fits.items() if count >= 0 and key not in ("spaces", "unknown_starts")]
         columns = []
         for key in keys:
             column: list[str] = []
@@ -162,8 +162,17 @@ class _Lists:
                 if len(values) != len(words):
                     raise ValueError(f"{len(words)} words, but {len(values)} values in {key!r}")
                 cells[role] = _cells(values)
+        if "head" in cells and "deprel" in cells:
+            cells["head"], cells["deprel"] = _numbered_from_one(cells["head"], cells["deprel"])
         sentence = self._build([line] * len(words), cells)
         sentence.words = words
+        sentence.guessed_cuts = record.get("guessed_cuts") is True
+        if isinstance(starts := record.get("unknown_starts"), list):
+            sentence.unknown_starts = tuple(
+                sorted({i for i in starts if type(i) is int and 0 < i < len(words)})
+            )
+        elif "spaces" not in record and not sentence.heads:
+            sentence.unknown_starts = possible_starts(words)
         sentence.multiwords = _multiwords(record, len(words))
         if isinstance(spaces := record.get("spaces"), list) and len(spaces) == len(words):
             sentence.spaces = list(map(bool, spaces))
@@ -172,6 +181,18 @@ class _Lists:
             sentence.spaces = spaces_in(text, sentence)
         space_multiwords(sentence, sentence.multiwords)
         return sentence
+
+
+def _numbered_from_one(heads: list[str], deprels: list[str]) -> tuple[list[str], list[str]]:
+    """spaCy counts words from 0, and a root is its own head, called `ROOT`."""
+    roots = [i for i, deprel in enumerate(deprels) if deprel == "ROOT"]
+    own = roots and all(heads[i] == str(i) for i in roots) and (roots != [0] or "0" in heads[1:])
+    if not own:
+        return heads, deprels
+    heads = [str(int(head) + 1) if head.isdecimal() and len(head) < 10 else head for head in heads]
+    for i in roots:
+        heads[i], deprels[i] = "0", "root"
+    return heads, deprels
 
 
 def _multiwords(record: Record, length: int) -> list[Multiword]:

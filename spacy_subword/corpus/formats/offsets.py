@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 from spacy_subword.corpus.sentence import Entity, Sentence
 from spacy_subword.text.entities import Span
 
 _CHUNK = re.compile(r"\S+")
+_ENDING = re.compile(r"[.!?…:;\n।॥؟۔։።。！？｡။។།]\W{0,4}$")
+_LONGEST_SENTENCE = 80
 #: Kana and Han are written without spaces, so each character is a word.
 _UNSPACED = re.compile("[\u3001-\u3098\u309b-\u30ff\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 
@@ -40,10 +42,28 @@ def from_offsets(
     sentence = Sentence(
         [text[start:end] for start, end in tokens], [not text[end : end + 1].strip() for _, end in tokens]
     )
+    lines = (i for i, (a, b) in enumerate(pairwise(tokens), 1) if b[0] > a[1] and "\n" in text[a[1] : b[0]])
+    sentence.unknown_starts = tuple(sorted({*possible_starts(sentence.words), *lines}))
+    sentence.guessed_cuts = cuts is None
     if spans is not None:
         starts = [start for start, _ in tokens]
         sentence.entities = [Entity(bisect_left(starts, a), bisect_left(starts, b), c) for a, b, c in ordered]
     return sentence
+
+
+def possible_starts(words: Sequence[str]) -> tuple[int, ...]:
+    """Where a sentence could start inside a record: after a mark that can end one, and any that follow it.
+
+    In a long stretch with no such mark, as in Thai or a transcript, one could start anywhere.
+    """
+    places: list[int] = []
+    ended = False
+    for i, word in enumerate(words):
+        if ended:
+            places.append(i)
+        ended = _ENDING.search(word) is not None or (ended and not word[0].isalnum())
+    stretches = [range(a + 1, b) for a, b in pairwise([0, *places, len(words)]) if b - a > _LONGEST_SENTENCE]
+    return tuple(sorted(chain(places, *stretches)))
 
 
 def _punctuation_cuts(text: str) -> Iterator[int]:

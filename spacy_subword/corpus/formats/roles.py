@@ -26,11 +26,15 @@ _NAMES = {
     "misc": "misc",
     "tag": "tag label pos po postag partofspeech",
     "text": "text",
-    "_": "head deprel dep chunk chunktag space",
+    "head": "head headid depid governor",
+    "deprel": "deprel deplabel dependency dependencie relation rel",
+    "dep": "dep",
+    "_": "chunk chunktag space",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PHRASES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"})
 _PHRASES |= {"NC", "VC", "PC"}  # in CoNLL-2003's German part
+_CONLL_X_HEAD = 6
 #: The least share of labels with a `;` in a column of UniMorph bundles, and of steps of one in word numbers.
 _BUNDLE_SHARE, _COUNTING_SHARE = 1 / 3, 0.75
 
@@ -69,6 +73,9 @@ def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles
 def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
     """The words first, then what the header names, then what the cells of the other columns show."""
     named = [named_role(name) for name in names] or [None] * len(columns)
+    if not names and _numbering(columns[0]) == "id" and (head := _head_column(columns)):
+        named[head:] = ["head", "deprel", *["_"] * (len(columns) - head - 2)]
+    named = _whole_tree(named, columns)
     kinds = [
         kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
     ]
@@ -89,6 +96,22 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
     if entities := found.get("ner"):
         found["ner"] = [next((i for i in entities if set(columns[i]) - BLANK - {"O"}), entities[0])]
     return _one_column_each(stream, line, columns, found)
+
+
+def _head_column(columns: Sequence[Sequence[str]]) -> int | None:
+    """Numbers with 0 among them, before relations: where CoNLL-X has them, or with `root` beside the 0."""
+    for i, (heads, deprels) in enumerate(pairwise(columns)):
+        shaped = i > 1 and "0" in heads and kind(heads) == "number" and kind(deprels) == "other"
+        if shaped and (i == _CONLL_X_HEAD or deprels[heads.index("0")].lower() == "root"):
+            return i
+    return None
+
+
+def _whole_tree(named: list[str | None], columns: Sequence[Sequence[str]]) -> list[str | None]:
+    """Heads are numbers, and relations need heads. `deps` are relations in spaCy, but a graph in CoNLL-U."""
+    if not any(role == "head" and kind(cells) != "other" for role, cells in zip(named, columns, strict=True)):
+        return ["_" if role in ("head", "deprel", "dep") else role for role in named]
+    return [("_" if "deprel" in named else "deprel") if role == "dep" else role for role in named]
 
 
 def _word_column(columns: Sequence[Sequence[str]], named: list[str | None], kinds: list[str]) -> int | None:

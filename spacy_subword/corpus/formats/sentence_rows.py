@@ -19,7 +19,7 @@ _MOST_WORDS, _MOST_CHARACTERS = 2, 30
 def list_columns(sample: list[list[str]], names: list[str]) -> list[int]:
     """The columns that list each row's words and tags: those whose cells have the same number of items."""
     columns = [list(map(_items, column)) for column in zip(*sample[:_SAMPLE_ROWS], strict=True)]
-    if any(all(map(_is_one_tag, column)) for column in columns):
+    if any(all(map(_is_one_tag, column)) and any(items != ["_"] for items in column) for column in columns):
         return []
     tagged = {
         i
@@ -39,7 +39,7 @@ def list_columns(sample: list[list[str]], names: list[str]) -> list[int]:
 
 def _is_one_tag(items: list[str]) -> bool:
     """Whether a cell is one entity tag, whose label may hold spaces, as in `B-work of art`."""
-    return bool(items) and is_tag(items[0]) and not any(map(is_tag, items[1:]))
+    return items == ["_"] or (bool(items) and is_tag(items[0]) and not any(map(is_tag, items[1:])))
 
 
 def word_rows(stream: Stream, rows: Iterable[Row], columns: list[int]) -> Iterator[Row]:

@@ -19,6 +19,8 @@ from spacy_subword.errors import InputError
 HEAD_SIZE = 1_000_000
 #: The most characters in a line of a corpus. Prose has no limit.
 MAX_LINE = 10_000_000
+#: A compressed file may unpack to this many times its size, or to `SAFE_SIZE` bytes if that is more.
+MAX_EXPANSION, SAFE_SIZE = 200, 20_000_000
 
 BOM = "\ufeff"
 _COMPRESSED = (".gz", ".bz2", ".xz")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from spacy_subword.corpus.formats.build import Builder
+from spacy_subword.corpus.formats.offsets import possible_starts
 from spacy_subword.corpus.formats.roles import Roles, choose_roles, named_role
 from spacy_subword.corpus.formats.rows import Row
 from spacy_subword.corpus.formats.sentence_rows import is_prose, list_columns, text_column, word_rows
@@ -61,9 +62,12 @@ def read_table(stream: Stream, rows: Iterator[Row]) -> Iterator[Sentence | str]:
         cells: dict[str, Sequence[str]] = {role: columns[i] for role, i in roles.items()}
         if prefix:
             cells["word"] = [word.removeprefix(prefix) for word in cells["word"]]
+        sentence = build(lines, cells)
         if len(lines) > _LONG_SENTENCE:
             stream.say_once(lines[0], "a very long sentence; a blank row or a sentence column would end it")
-        yield build(lines, cells)
+        if (listed or len(lines) > _LONG_SENTENCE) and not sentence.heads:
+            sentence.unknown_starts = possible_starts(sentence.words)
+        yield sentence
 
 
 def _head(stream: Stream, rows: Iterator[Row]) -> list[Row]:

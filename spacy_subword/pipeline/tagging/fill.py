@@ -10,9 +10,9 @@ from spacy_subword.corpus.formats.roles import Roles
 from spacy_subword.corpus.formats.stream import Stream
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.write import cell, misc_entity
-from spacy_subword.text.entities import to_tags
 
 _ROLES = {annotation.field: annotation.role for annotation in ANNOTATIONS.values()}
+_ROLES |= {"heads": "head", "deprels": "deprel"}
 LAYERS = tuple(_ROLES)
 
 
@@ -66,9 +66,9 @@ def fill(form: Template, predicted: Sentence, columns: dict[str, int]) -> str:
     bodies = [form.lines[i].rstrip("\r\n") for i in form.rows]
     rows = [body.split("\t") for body in bodies]
     for layer, column in columns.items():
-        values: Sequence[str | None] = getattr(predicted, layer) or [None] * len(rows)
+        values: Sequence[str | int | None] = getattr(predicted, layer) or [None] * len(rows)
         if layer == "entities":
-            values = tags = to_tags(predicted.entities or (), len(rows))
+            values = tags = predicted.entity_tags() or ["O"] * len(rows)
             if column == form.layout.roles.get("misc"):
                 key = form.layout.entity_key
                 values = [_with_entity(row[column], key, tag) for row, tag in zip(rows, tags, strict=True)]
