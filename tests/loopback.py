@@ -1,6 +1,7 @@
 import io
 import tarfile
 import threading
+import zlib
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -19,6 +20,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.files, self.redirects, self.faults = {}, {}, defaultdict(list)
         self.requests, self.resumes, self.closing = [], True, threading.Event()
+        self.headers, self.checks_version = {}, True
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -30,13 +32,28 @@ class Handler(BaseHTTPRequestHandler):
             server.closing.wait()
         elif self.path in server.redirects:
             self.answer(302, {"Location": server.redirects[self.path]})
+        elif isinstance(fault, tuple):
+            self.answer(*fault)
         elif isinstance(fault, int) or self.path not in server.files:
             self.answer(fault or 404, {})
         else:
-            start = int(wanted.removeprefix("bytes=").rstrip("-")) if wanted and server.resumes else 0
-            body = server.files[self.path][start:]
-            self.answer(206 if start else 200, {"Content-Length": len(body)})
-            self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+            self.send_file(wanted, fault)
+
+    def send_file(self, wanted, fault):
+        """A fault is "cut", "short" (a valid part of what was asked), "shifted", or a function to call."""
+        server = self.server
+        if callable(fault):
+            fault()
+        whole = server.files[self.path]
+        headers = {"ETag": f'"{zlib.crc32(whole)}"'} | server.headers
+        same = not server.checks_version or self.headers["If-Range"] == headers["ETag"]
+        start = int(wanted.removeprefix("bytes=").rstrip("-")) if wanted and server.resumes and same else 0
+        start -= fault == "shifted"
+        body = whole[start : start + 1000 if fault == "short" else None]
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{start + len(body) - 1}/{len(whole)}"
+        self.answer(206 if start else 200, headers | {"Content-Length": len(body)})
+        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
 
     def answer(self, status, headers):
         self.send_response(status)

@@ -1,5 +1,6 @@
 import random
 import ssl
+import time
 
 import pytest
 import trustme
@@ -8,7 +9,7 @@ from spacy_subword.download import DownloadError, archived_files, download
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 
-CONTENT = random.Random(0).randbytes(300_000)
+CONTENT = random.Random(0).randbytes(2_000_000)
 
 
 @pytest.fixture
@@ -26,6 +27,43 @@ def test_a_cut_transfer_is_resumed_or_begun_again(server, target, resumes):
     assert [wanted is not None for _, wanted in server.requests] == [False, True, True]
 
 
+@pytest.mark.parametrize("faults", [["cut"] * 4, ["cut", "short"], ["cut", "shifted"], ["cut", 416]])
+def test_a_resumed_file_is_whole(server, target, faults):
+    server.faults["/file"] = faults.copy()
+    download(f"{server.url}/file", target)
+    assert target.read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(("checks", "headers"), [(True, {}), (False, {}), (False, {"ETag": 'W/"weak"'})])
+def test_a_file_that_changes_on_the_server_is_not_spliced(server, target, checks, headers):
+    server.checks_version, server.headers = checks, headers
+    server.faults["/file"] = ["cut", lambda: server.files.update({"/file": CONTENT[::-1]})]
+    download(f"{server.url}/file", target)
+    assert target.read_bytes() == CONTENT[::-1]
+
+
+def test_a_short_rate_limit_is_waited_out_and_a_long_one_is_named(server, target, monkeypatch):
+    waits = []
+    monkeypatch.setattr("spacy_subword.download.time.sleep", waits.append)
+    server.faults["/file"] = [(403, {"Retry-After": 20})]
+    download(f"{server.url}/file", target)
+    assert waits == [0, 20]
+    spent = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time()) + 1790}
+    server.faults["/file"] = [(403, spent), 403]
+    with pytest.raises(DownloadError, match="rate limit; try again in 30 min"):
+        download(f"{server.url}/file", target)
+    with pytest.raises(DownloadError, match="answers 403"):
+        download(f"{server.url}/file", target)
+
+
+def test_an_archive_that_is_unpacked_in_transit_is_read(server, target, tar_gz):
+    server.files["/file"], server.headers = tar_gz({"a": CONTENT}), {"Content-Encoding": "gzip"}
+    server.faults["/file"] = ["cut"]
+    download(f"{server.url}/file", target)
+    with archived_files(target) as files:
+        assert [(name, file.read()) for name, file in files] == [("a", CONTENT)]
+
+
 def test_a_busy_server_is_tried_again(server, target):
     server.faults["/file"] = [503, 429]
     download(f"{server.url}/file", target)
@@ -33,11 +71,11 @@ def test_a_busy_server_is_tried_again(server, target):
 
 
 @pytest.mark.parametrize(
-    ("faults", "reason"), [(["cut"] * 3, "cut short"), ([404], "answers 404"), ([500] * 3, "answers 500")]
+    ("faults", "reason"), [(["cut"] * 4, "cut short"), ([404], "answers 404"), ([500] * 3, "answers 500")]
 )
 def test_a_failure_leaves_what_was_there(server, target, faults, reason):
     target.write_bytes(b"earlier")
-    server.faults["/file"] = faults.copy()
+    server.resumes, server.faults["/file"] = False, faults.copy()
     with pytest.raises(DownloadError, match=reason):
         download(f"{server.url}/file", target)
     assert [path.read_bytes() for path in target.parent.iterdir()] == [b"earlier"]
