@@ -14,6 +14,8 @@ from typing import NamedTuple, Self
 from spacy_subword.errors import InputError
 
 DELETE, COPY, INSERT = "-", "→", "+"
+#: Finding edits takes quadratic time, so the script of a longer form or lemma spells the lemma out.
+LONGEST_EDITED = 200
 
 _RUN = r"[↑↓]-?[0-9]+"
 _EDIT = r"-|→|\+."
@@ -38,7 +40,7 @@ class Script:
     #: Edits before and after the root, left to right: `-`, `→`, or `+` and a character.
     prefix: tuple[str, ...] = ()
     suffix: tuple[str, ...] = ()
-    #: The whole lemma in lower case, if it shares no character with the form.
+    #: The whole lemma in lower case, if it shares no character with the form, or either is very long.
     absolute: str | None = None
 
     @classmethod
@@ -50,6 +52,8 @@ class Script:
         form, lemma = form.lower(), lemma.lower()
         if form == lemma:
             return cls(casing)
+        if max(len(form), len(lemma)) > LONGEST_EDITED:
+            return cls(casing, absolute=lemma)
         # Of equally long roots, UDPipe and difflib both take the earliest in the lemma, then in the form.
         in_lemma, in_form, size = SequenceMatcher(None, lemma, form, autojunk=False).find_longest_match()
         if not size:

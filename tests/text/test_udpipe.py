@@ -73,3 +73,9 @@ def test_every_published_script(shared, corpus):
     published = rows(shared / f"data/lemma-paper/udpipe-scripts/{corpus}-dev.tsv.gz")
     assert [[form, script_name(form, lemma)] for _, form, lemma, *_ in words] == published
     assert all(str(Script.parse(script)) == script for script in {script for _, script in published})
+
+
+def test_a_very_long_word_has_its_lemma_spelt_out():
+    form, lemma = "ab" * 50_000, "ba" * 50_000
+    assert str(Script.make(form, lemma)) == f"↓0;a{lemma}"
+    assert str(Script.make(form, form)) == "↓0;d¦"
