@@ -18,7 +18,7 @@ _CORPUS_SIZES = (1_080, 1_120, 1_535, 2_550, 6_550, 36_000)
 
 _PUBLISHED = ("bpemb", "multibpemb")
 _FASTTEXT_NAME = re.compile(r".+\.(bin|vec|ftz)(\.(gz|bz2|xz))?")
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(@\w[\w./-]*)?", re.ASCII)
 
 
 def vocabulary_size(n_sentences: int) -> int:

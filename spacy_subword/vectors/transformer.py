@@ -40,12 +40,19 @@ def _default_size(n_words: int) -> int:
     return max(N_PIECES - 6 * n_words // 10, N_PIECES // 2)
 
 
-def _download(name: str) -> Path:
+def _with_revision(source: str) -> tuple[str, str | None]:
+    """A model's name may end in `@` and a branch, tag or commit."""
+    name, _, revision = (source, "", "") if Path(source).exists() else source.partition("@")
+    return name, revision or None
+
+
+def _download(source: str) -> Path:
+    name, revision = _with_revision(source)
     try:
-        return Path(snapshot_download(name, allow_patterns=[_TOKENIZER, _WEIGHTS]))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=[_TOKENIZER, _WEIGHTS]))
     except Exception as error:  # the hub's errors, and its HTTP client's, share no base class
         raise InputError(
-            f"{name} is not a path here, and Hugging Face gave no model of that name: "
+            f"{source} is not a path here, and Hugging Face gave no model of that name: "
             + str(error).strip().partition("\n")[0]
         ) from error
 
@@ -53,8 +60,9 @@ def _download(name: str) -> Path:
 def pretrained(loader: str, source: str, **options: Any) -> Any:
     """Go through `transformers`, for the models whose files have another layout."""
     auto = getattr(require("transformers", "transformers"), loader)
+    name, revision = _with_revision(source)
     try:
-        return auto.from_pretrained(source, trust_remote_code=False, **options)
+        return auto.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
     except Exception as error:  # the errors of the hub, torch, safetensors and tokenizers share no base class
         raise InputError(f"cannot load {source}: {error}") from error
 
@@ -81,13 +89,18 @@ def _word_by_word(source: str, backend: Any) -> Json:
     tokenizer = json.loads(backend.to_str()) if backend else None
     if not tokenizer or tokenizer["model"]["type"] not in ("Unigram", "WordPiece", "BPE"):
         raise InputError(f"{source} has no Unigram, WordPiece or BPE tokenizer, so it gives no subword table")
-    splitter = tokenizer["pre_tokenizer"] or {}
-    for step in splitter.get("pretokenizers", [splitter]):
-        if step.get("type") == "ByteLevel":
-            step["add_prefix_space"] = True
     # Without added tokens, a word such as `<s>` is text like any other.
-    unused = dict.fromkeys(["truncation", "padding", "post_processor", "decoder"])
-    return tokenizer | unused | {"added_tokens": []}
+    tokenizer |= dict.fromkeys(["truncation", "padding", "post_processor", "decoder"]) | {"added_tokens": []}
+    if _needs_space(tokenizer):
+        steps = [{"type": "Prepend", "prepend": " "}, *filter(None, [tokenizer["normalizer"]])]
+        tokenizer["normalizer"] = {"type": "Sequence", "normalizers": steps}
+    return tokenizer
+
+
+def _needs_space(tokenizer: Json) -> bool:
+    """Whether a word gets the pieces that it has in running text only with a space before it."""
+    both, first, bare, spaced = _segmenter(tokenizer)(["a b", "a", "b", " b"])
+    return both != first + bare and both == first + spaced
 
 
 def _segmenter(tokenizer: Json) -> TransformerSegmenter:

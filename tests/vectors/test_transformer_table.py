@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
 from scipy.spatial.distance import pdist
-from tokenizers import Tokenizer, implementations, normalizers
+from tokenizers import Regex, Tokenizer, implementations, models, normalizers, pre_tokenizers, trainers
 
 from spacy_subword.errors import InputError
 from spacy_subword.vectors.find import load_table
 from spacy_subword.vectors.segmenter import TransformerSegmenter, segmenter_from_bytes
+from spacy_subword.vectors.transformer import word_segmenter
 
 TEXT = ["walking talking walked talked Walks stalks", "собака собаки собакой"] * 5
 CORPUS = ["walking", "talked", "Walks"]
@@ -79,6 +80,37 @@ def test_the_shortcut_is_taken_unless_a_step_looks_at_several_letters(step, take
     segmenter = TransformerSegmenter(tokenizer.to_str().encode())
     assert segmenter._letterwise == taken
     assert segmenter(["walking"]) == [tokenizer.encode("walking", add_special_tokens=False).ids]
+
+
+@pytest.mark.parametrize("kind", ["Qwen", "Gemma", "Llama", "RoBERTa"])
+def test_a_word_gets_the_pieces_that_it_has_in_running_text(kind, tmp_path):
+    words = ["pay", "don't", "e-mail", "12345", "b"]
+    tokenizer = Tokenizer(models.BPE())
+    as_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=kind == "RoBERTa")
+    parts = pre_tokenizers.Split(Regex(r"'t|[^\p{L}\p{N}]?\p{L}+|\p{N}|\s"), "isolated")
+    if kind in ("Qwen", "RoBERTa"):
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([parts] * (kind == "Qwen") + [as_bytes])
+    else:
+        steps = [normalizers.Prepend("▁")] * (kind == "Llama") + [normalizers.Replace(" ", "▁")]
+        tokenizer.normalizer = normalizers.Sequence(steps)
+    texts = ["a", *words, *(f" {word}" for word in words if kind != "Llama")]
+    tokenizer.train_from_iterator(texts, trainers.BpeTrainer(show_progress=False))
+    running = [tokenizer.encode(f"a {word}").ids[len(tokenizer.encode("a")) :] for word in words]
+    assert word_segmenter(kind, tokenizer)(words) == running
+    save(tmp_path, tokenizer, (tokenizer.get_vocab_size(), 8))
+    table = load_table(str(tmp_path), lang="xx", words=Counter(words), n_sentences=1)
+    assert list(map(len, table.segmenter(words))) == list(map(len, running))
+
+
+def test_a_name_can_pin_a_revision(tmp_path, monkeypatch):
+    save(tmp_path, tokenizer := trained("WordPiece"), (tokenizer.get_vocab_size(), 8))
+    asked = []
+    monkeypatch.setattr(
+        "spacy_subword.vectors.transformer.snapshot_download",
+        lambda name, revision, **_: asked.append((name, revision)) or tmp_path,
+    )
+    load("maker/model@v1.0")
+    assert asked == [("maker/model", "v1.0")]
 
 
 def test_broken_folders(tmp_path):
