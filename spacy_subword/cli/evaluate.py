@@ -4,9 +4,11 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli.options import reading, scoring, workers
-from spacy_subword.cli.output import JsonFile, check_outputs, short_names, show, write_json
+from spacy_subword.cli.options.writing import Force
+from spacy_subword.cli.output import JsonFile, reports, say_notes, short_names, show, write_json
 from spacy_subword.errors import InputError
-lazy from spacy_subword.evaluation import breakdown, report, score_sheets, scores
+lazy from spacy_subword.evaluation import breakdown, report, score_sheets
+lazy from spacy_subword.evaluation.notes import notes
 lazy from spacy_subword.pipeline.loading import load_pipeline
 
 
@@ -20,6 +22,7 @@ def evaluate(
     raw: scoring.Raw = False,
     gold_tags: scoring.GoldTags = False,
     train: scoring.Train = None,
+    force: Force = False,
     gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
     columns: reading.Columns = None,
@@ -28,30 +31,24 @@ def evaluate(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Score a pipeline on one or more test sets."""
-    check_outputs([json, html], [*gold, *(train or ())])
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
-    corpora, known = scoring.read_inputs(gold, train, options)
-    nlp = load_pipeline(model, gpu_id)
-    results = {}
-    for path, sentences in corpora.items():
-        try:
-            results[path] = scores.evaluate(
-                nlp, sentences, join=join, raw=raw, known_words=known, confidence=True, gold_tags=gold_tags
+    with reports("evaluate", [json, html], [*gold, *(train or ())], force):
+        tests = scoring.Benchmark(
+            gold, train, options, join=join, raw=raw, gold_tags=gold_tags, confidence=True
+        )
+        results = tests.evaluate(load_pipeline(model, gpu_id))
+        named = {name: results[path] for path, name in short_names(gold).items()}
+        if not any(result.scores or result.scores_entities for result in results.values()):
+            reasons = dict.fromkeys(note for result in results.values() for note in notes(result))
+            raise InputError(
+                " ".join([f"{model} predicts nothing that is annotated in {', '.join(results)}.", *reasons])
             )
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-    if not any(result.scores for result in results.values()):
-        raise InputError(f"{model} predicts nothing that is annotated in {', '.join(results)}")
-
-    named = {name: results[path] for path, name in short_names(gold).items()}
+        if json:
+            write_json(json, {path: breakdown.as_json(result) for path, result in results.items()})
+        if html:
+            report.write_report(html, model, named)
+    for name, result in named.items():
+        show(*score_sheets.terminal_sheets(result, name, scripts))
     show(score_sheets.score_sheet(named))
     for name, result in named.items():
-        classes = breakdown.script_classes(result)
-        show(
-            score_sheets.entity_sheet(f"Entities by type: {name}", result),
-            score_sheets.worst_script_sheet(f"Scripts with most errors: {name}", classes, scripts),
-        )
-    if json:
-        write_json(json, {path: breakdown.as_json(result) for path, result in results.items()})
-    if html:
-        report.write_report(html, model, named)
+        say_notes(notes(result), name)

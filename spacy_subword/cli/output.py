@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +17,7 @@ from rich.text import Text
 
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.sheet import Sheet
-from spacy_subword.files import replacing
+from spacy_subword.files import STANDARD_STREAM, Output, replacing
 
 JsonFile = Annotated[Path | None, typer.Option("--json", help="Write the results to this file as JSON.")]
 
@@ -23,8 +25,10 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    """Spell out control characters, which a terminal would obey, and those that it cannot encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def show(*sheets: Sheet) -> None:
@@ -52,15 +56,25 @@ def short_names(paths: Sequence[Path]) -> dict[str, str]:
     return {str(path): str(Path(*path.parts[shared:])) for path in paths}
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, to write over an input or over what is not a file."""
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice, and writing the results there would overwrite it")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a file, so the results cannot be written there")
-        taken.add(path.resolve())
+@contextmanager
+def reports(
+    command: str, paths: Iterable[Path | None], inputs: Sequence[Path], force: bool
+) -> Iterator[None]:
+    """Claim the files that a command reports to, before it does any work."""
+    named = list(filter(None, paths))
+    if len({path.resolve() for path in named}) < len(named):
+        raise InputError(f"{named[0]} is named for two reports")
+    with ExitStack() as stack:
+        for path in named:
+            if path == STANDARD_STREAM:
+                raise InputError("a report needs a file's name, since standard output has the tables")
+            stack.enter_context(Output(path, command, inputs, force=force, disposable=True).claimed())
+        yield
+
+
+def say_notes(notes: Iterable[str], about: str = "") -> None:
+    for note in notes:
+        print(printable(f"note: {about}: {note}" if about else f"note: {note}"))
 
 
 def write_json(path: Path, results: Any) -> None:

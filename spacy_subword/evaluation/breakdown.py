@@ -1,4 +1,4 @@
-"""Where an evaluation's errors lie: by entity type, by edit script, by tag and by word."""
+"""Where an evaluation's errors lie: by edit script and by word."""
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
@@ -6,19 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from spacy_subword.evaluation.labels import TABLES
+from spacy_subword.evaluation.notes import notes
 from spacy_subword.evaluation.scores import Evaluation
 from spacy_subword.text.udpipe import script_name
 
 N_EXAMPLES = 3
-
-
-@dataclass(frozen=True)
-class EntityType:
-    label: str
-    support: int
-    precision: float
-    recall: float
-    f: float
 
 
 @dataclass(frozen=True)
@@ -47,26 +40,10 @@ class ScriptClass:
     errors: list[Outcome]
 
 
-def entity_types(evaluation: Evaluation) -> list[EntityType]:
-    gold, predicted = evaluation.gold_entities, evaluation.predicted_entities
-    n_right, n_gold, n_predicted = (
-        Counter(entity.label for entity in entities)
-        for entities in (set(gold) & set(predicted), gold, predicted)
-    )
-    return [
-        EntityType(
-            label,
-            n_gold[label],
-            precision=n_right[label] / max(1, n_predicted[label]),
-            recall=n_right[label] / max(1, n_gold[label]),
-            f=2 * n_right[label] / (n_gold[label] + n_predicted[label]),
-        )
-        for label in sorted(n_gold | n_predicted)
-    ]
-
-
-def outcomes(evaluation: Evaluation, layer: str, *, wrong_only: bool = False) -> list[Outcome]:
-    """Each distinct form with its gold and predicted value, commonest first."""
+def outcomes(
+    evaluation: Evaluation, layer: str, *, wrong_only: bool = False, where: np.ndarray | bool = True
+) -> list[Outcome]:
+    """Each distinct form with its gold and predicted value, commonest first. `where` picks the words."""
     if not (tally := evaluation.tallies.get(layer)):
         return []
     forms, gold, predicted = (
@@ -75,7 +52,7 @@ def outcomes(evaluation: Evaluation, layer: str, *, wrong_only: bool = False) ->
         evaluation.predicted[layer],
     )
     places = defaultdict(list)
-    for i in np.flatnonzero(tally.gold & ~tally.right if wrong_only else tally.gold).tolist():
+    for i in np.flatnonzero((tally.gold & ~tally.right if wrong_only else tally.gold) & where).tolist():
         places[forms[i], gold[i] or "", predicted[i]].append(i)
     found = (Outcome(*key, len(words), words[0]) for key, words in places.items())
     return sorted(found, key=lambda outcome: -outcome.count)
@@ -108,7 +85,8 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
         "words": len(evaluation.gold.words),
         "scores": evaluation.scores,
         "support": {name: tally.support for name, tally in evaluation.tallies.items()},
-        "entity_types": [asdict(row) for row in entity_types(evaluation)],
+        "notes": notes(evaluation),
+        **{key: list(map(asdict, counts(evaluation).scores())) for key, (_, _, counts) in TABLES.items()},
         "scripts": [asdict(row) for row in script_classes(evaluation)],
         "calibration": {name: asdict(calibration) for name, calibration in evaluation.calibration.items()},
     }

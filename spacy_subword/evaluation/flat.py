@@ -9,22 +9,34 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
+from spacy_subword.corpus.labels import sort_features
 from spacy_subword.corpus.sentence import Column, Entity, Multiword, Sentence
 from spacy_subword.layers.batch.gold import read_column
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.text.entities import to_spans
 
+#: In `FlatCorpus.heads`, for the head of a root, and of a word whose head is not known.
+ROOT, NO_HEAD = -1, -2
+
 
 @dataclass
 class FlatCorpus:
-    """Sentences end to end. Entities and multiword tokens count words from the start of the corpus."""
+    """Sentences end to end. Heads, entities and multiword tokens count words from the start of the corpus.
+
+    A list of one value a word may be empty if its layer was not asked for.
+    """
 
     words: list[str] = field(default_factory=list)
     columns: dict[str, Column] = field(default_factory=lambda: {a.name: [] for a in WORD_ANNOTATIONS})
+    heads: list[int] = field(default_factory=list)
+    #: Without their subtypes, as UD's scorer has them.
+    relations: Column = field(default_factory=list)
     #: The first word of each sentence, and then the number of words.
     bounds: list[int] = field(default_factory=lambda: [0])
+    #: Whether it is known of each word if a sentence starts there.
+    has_starts: list[bool] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
-    #: Whether each word's sentence is annotated for entities.
+    #: Whether each word's entity tag is known.
     has_entities: list[bool] = field(default_factory=list)
     multiwords: list[Multiword] = field(default_factory=list)
 
@@ -36,29 +48,60 @@ class FlatCorpus:
             table.words += sentence.words
             for annotation in WORD_ANNOTATIONS:
                 table.columns[annotation.name] += getattr(sentence, annotation.field) or [None] * size
+            heads = sentence.heads or [None] * size
+            table.heads += (at + head - 1 if head else NO_HEAD if head is None else ROOT for head in heads)
+            table.relations += map(_universal, sentence.deprels or [None] * size)
             table.bounds.append(at + size)
+            table.has_starts += _known(size, sentence.unknown_starts)
             table.entities += (Entity(at + i, at + j, label) for i, j, label in sentence.entities or ())
-            table.has_entities += [sentence.entities is not None] * size
+            table.has_entities += (
+                [False] * size if sentence.entities is None else _known(size, sentence.unknown_entities)
+            )
             table.multiwords += (Multiword(at + i, at + j, form) for i, j, form in sentence.multiwords)
         return table
 
     @classmethod
     def of_docs(cls, docs: Sequence[Doc], layers: Container[str]) -> FlatCorpus:
-        """The Docs' tokens that are not whitespace, with these layers alone."""
-        tokens = Tokens(docs)
-        orths, places = tokens.distinct
-        words = np.array(tokens.text(orths), dtype=object)[places].tolist()
+        table = cls()
+        table.add(Tokens(docs), layers)
+        return table
+
+    def add(self, tokens: Tokens, layers: Container[str]) -> None:
+        """Append these layers of the tokens. Unless "sentence" is among them, each Doc is one sentence."""
+        at, (orths, places) = len(self.words), tokens.distinct
+        self.words += np.array(tokens.text(orths), dtype=object)[places].tolist()
         starts = np.flatnonzero(tokens.starts == 1) if "sentence" in layers else tokens.firsts
-        table = cls(words, bounds=[*starts.tolist(), len(words)])
-        table.columns |= {name: read_column(tokens, name) for name in table.columns if name in layers}
+        self.bounds[-1:] = [*(at + starts).tolist(), len(self.words)]
+        if "sentence" in layers:
+            self.has_starts += (tokens.starts != 0).tolist()
+        for name, column in self.columns.items():
+            if name in layers:
+                values = read_column(tokens, name)
+                column += [v and sort_features(v) for v in values] if name == "feats" else values
         if "entity" in layers:
             tags = read_column(tokens, "entity")
-            table.entities = list(map(Entity._make, to_spans([tag or "O" for tag in tags])))
-            table.has_entities = [tag is not None for tag in tags]
-        return table
+            self.entities += (
+                Entity(at + i, at + j, label) for i, j, label in to_spans([t or "O" for t in tags])
+            )
+            self.has_entities += [tag is not None for tag in tags]
+        if "tree" in layers:
+            self._add_trees(tokens, at)
+
+    def _add_trees(self, tokens: Tokens, at: int) -> None:
+        offsets, keys = tokens.read(["HEAD", "DEP"])[tokens.kept].T
+        offsets = offsets.astype(np.int64)
+        heads = np.where(offsets, at + tokens.kept.searchsorted(tokens.kept + offsets), ROOT)
+        self.heads += np.where((keys != 0) | (offsets != 0), heads, NO_HEAD).tolist()
+        labels = list(set(keys.tolist()) - {0})
+        names = dict(zip(labels, map(_universal, tokens.text(labels)), strict=True))
+        self.relations += map(names.get, keys.tolist())
 
     def has(self, layer: str) -> bool:
         return any(value is not None for value in self.columns[layer])
+
+    @property
+    def has_trees(self) -> bool:
+        return any(head != NO_HEAD for head in self.heads)
 
     def sentence_at(self, word: int) -> range:
         """The words of the sentence that holds `word`."""
@@ -97,3 +140,14 @@ class FlatCorpus:
                 ends = spans[start, 0] + np.cumsum([len(word) for word in self.words[start:end]])
                 spans[start:end, 1], spans[start + 1 : end, 0] = ends, ends[:-1]
         return spans
+
+
+def _known(size: int, unknown: Sequence[int]) -> list[bool]:
+    known = [True] * size
+    for word in unknown:
+        known[word] = False
+    return known
+
+
+def _universal(relation: str | None) -> str | None:
+    return "root" if relation == "ROOT" else relation and relation.partition(":")[0]

@@ -1,8 +1,10 @@
 """Running any spaCy pipeline over gold sentences, and collecting what it says."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,11 @@ from spacy.tokens import Doc, Span, Token
 from spacy.util import minibatch
 
 from spacy_subword.corpus.annotations import UPOS, WORD_ANNOTATIONS
-from spacy_subword.corpus.docs import from_doc, split_doc, surface, to_doc
+from spacy_subword.corpus.docs import from_doc, surface, to_doc
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.layers.batch.tokens import Tokens
 
 #: The Token extension that holds the confidence for each score.
 _CONFIDENCE = {"upos": "pos_confidence", "tag": "tag_confidence", "lemma": "lemma_confidence"}
@@ -24,14 +27,16 @@ _TAGS: list[Any] = [annotation.attribute for annotation in WORD_ANNOTATIONS if a
 
 @dataclass
 class PipelineOutput:
-    #: The Docs token for token, one row of the table a Doc, so that no sentence start cuts an entity.
+    #: The Docs' tokens that are not whitespace, with their entities.
     tokens: FlatCorpus
-    #: Syntactic words: from raw text, contractions are expanded and whitespace is gone.
+    #: Syntactic words, with their labels: from raw text, contractions are expanded.
     words: FlatCorpus
     #: The token that starts each sentence; `None` if the pipeline finds no sentences.
     sentence_starts: list[int] | None
     #: By score, one number a token (or an entity, under "ents"); NaN where the pipeline gave none.
     confidence: dict[str, np.ndarray] = field(default_factory=dict)
+    #: The labels that the pipeline says it has, features one by one.
+    labels: Set[str] = frozenset()
 
 
 def predict(
@@ -39,29 +44,34 @@ def predict(
 ) -> PipelineOutput:
     """Annotate `join` sentences to a Doc, from their text if `raw`, or else from their words."""
     groups = (run_together(gold[at : at + join]) for at in range(0, len(gold), join))
-    inputs = (_text(nlp, group) if raw else _words(nlp, group, gold_tags) for group in groups)
+    inputs = (_text(nlp, group) if raw else _words(nlp, group, gold_tags, join == 1) for group in groups)
     batch_size = max(1, _SENTENCES_PER_BATCH // join)
     docs = _keeping_tags(nlp, inputs, batch_size) if gold_tags else nlp.pipe(inputs, batch_size=batch_size)
-    tokens: list[Sentence] = []
-    words: list[Sentence] = []
-    starts: list[int] = []
-    values: dict[str, list[float | None]] = {name: [] for name in (*_CONFIDENCE, "ents")}
-    finds_sentences, at = False, 0
+    table, words, finds_sentences = FlatCorpus(), list[Sentence](), False
+    layers = {"sentence", "entity", *(() if raw else (*table.columns, "tree"))}
+    values: dict[str, list[float | None]] = defaultdict(list)
     with _confidence_on(nlp) if confidence else nullcontext():
-        for doc in docs:
-            tokens.append(replace(split_doc(doc, [0])[0], multiwords=[]))
+        for batch in batched(docs, batch_size, strict=False):
+            table.add(tokens := Tokens(batch), layers)
             if raw:
-                words += from_doc(doc)
-            finds_sentences = finds_sentences or doc.has_annotation("SENT_START")
-            starts += [at, *(at + 1 + np.flatnonzero(doc.to_array("SENT_START")[1:] == 1))]
-            at += len(doc)
-            if confidence:
-                _collect_confidence(doc, values)
-    table = FlatCorpus.of(tokens)
-    arrays = {name: np.array(numbers, dtype=float) for name, numbers in values.items() if numbers}
+                words += (sentence for doc in batch for sentence in from_doc(doc))
+            finds_sentences = finds_sentences or any(doc.has_annotation("SENT_START") for doc in batch)
+            for name, numbers in _confidences(tokens) if confidence else ():
+                values[name] += numbers
     return PipelineOutput(
-        table, FlatCorpus.of(words) if raw else table, starts if finds_sentences else None, arrays
+        table,
+        FlatCorpus.of(words) if raw else table,
+        table.bounds[:-1] if finds_sentences else None,
+        {name: np.array(numbers, dtype=float) for name, numbers in values.items() if numbers},
+        _declared_labels(nlp),
     )
+
+
+def _declared_labels(nlp: Language) -> set[str]:
+    labels = [label for _, pipe in nlp.pipeline for label in getattr(pipe, "labels", None) or ()]
+    texts = [label for label in labels if isinstance(label, str)]
+    parts = {part.removeprefix("POS=") for label in texts for part in label.split("|")}
+    return {*texts, *parts, *(label.partition(":")[0] for label in texts), "root"}
 
 
 def run_together(group: Sequence[Sentence]) -> list[Sentence]:
@@ -76,17 +86,26 @@ def _text(nlp: Language, group: Sequence[Sentence]) -> str:
     text = to_doc(nlp.vocab, [surface(sentence) for sentence in group], annotated=False).text.rstrip()
     if len(text) > nlp.max_length:
         raise InputError(
-            f"{len(group)} sentences make {len(text):,} characters, and the pipeline takes "
-            f"{nlp.max_length:,} at once: join fewer"
+            f"the pipeline takes {nlp.max_length:,} characters at once, and "
+            + (
+                f"{len(group)} sentences make {len(text):,}: join fewer"
+                if group[1:]
+                else f"one sentence has {len(text):,}. Does the file lack the blank lines that end sentences?"
+            )
         )
     return text
 
 
-def _words(nlp: Language, group: Sequence[Sentence], tags: bool) -> Doc:
-    doc = to_doc(nlp.vocab, [replace(s, lemmas=None, entities=None) for s in group], annotated=tags)
-    unknown: Any = np.zeros(len(doc), dtype="uint64")
-    unknown[0] = 1
-    return doc.from_array(["SENT_START"], unknown)
+def _words(nlp: Language, group: Sequence[Sentence], tags: bool, whole: bool) -> Doc:
+    """With `whole`, the pipeline is told where sentences start, as it is when `tag` fills in a corpus."""
+    if tags:
+        group = [replace(s, lemmas=None, entities=None, heads=None, deprels=None) for s in group]
+    doc = to_doc(nlp.vocab, group, annotated=tags)
+    if not whole:
+        unknown: Any = np.zeros(len(doc), dtype="uint64")
+        unknown[0] = 1
+        doc.from_array(["SENT_START"], unknown)
+    return doc
 
 
 def _keeping_tags(nlp: Language, inputs: Iterable[Any], batch_size: int) -> Iterator[Doc]:
@@ -116,9 +135,21 @@ def _confidence_on(nlp: Language) -> Iterator[None]:
             pipe.confidence = False
 
 
-def _collect_confidence(doc: Doc, values: dict[str, list[float | None]]) -> None:
+def _confidences(tokens: Tokens) -> Iterator[tuple[str, list[float | None]]]:
+    places = [rows[:, 0].tolist() for rows in tokens.split(tokens.read(["IDX"]))]
     for name, extension in _CONFIDENCE.items():
         if Token.has_extension(extension):
-            values[name] += (token._.get(extension) for token in doc)
+            default, _, getter, _ = Token.get_extension(extension)
+            if getter:
+                values = [getter(token) for doc in tokens.docs for token in doc]
+            else:  # as `token._.get`, which takes longer than the prediction
+                pairs: Any = zip(tokens.docs, places, strict=True)
+                values = [
+                    doc.user_data.get(("._.", extension, at, None), default)
+                    for doc, ats in pairs
+                    for at in ats
+                ]
+            yield name, list(map(values.__getitem__, tokens.kept.tolist()))
     if Span.has_extension("confidence"):
-        values["ents"] += (entity._.confidence for entity in doc.ents)
+        spans = (span for doc in tokens.docs for span in doc.ents if not span.text.isspace())
+        yield "ents", [sure if isinstance(sure := span._.confidence, float) else None for span in spans]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.corpus.splits import duplicate_key
 from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
 from spacy_subword.text.morphology import LEVELS, morphology_label
 from spacy_subword.text.udpipe import script_name
@@ -18,6 +19,8 @@ _COUNT_NAMES = {
     "forms": "Distinct forms",
     **{str(level): f"Labels, {level}" for level in LEVELS},
     "scripts": "Edit scripts",
+    "arcs": "Words with a head",
+    "relations": "Relations",
     "entities": "Entities",
     "entity_types": "Entity types",
 }
@@ -33,17 +36,19 @@ class Inventory:
     """Counts of a corpus's sentences, words, tags and lemmas, taken in one pass."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self.sentences: Counter[tuple[str, ...]] = Counter()
+        self.sentences: Counter[str] = Counter()
         self.forms: Counter[str] = Counter()
         self.lemmas: Counter[tuple[str, str]] = Counter()
         self.entities: Counter[str] = Counter()
+        self.relations: Counter[str] = Counter()
         self.tags: set[tuple[str | None, str | None, str | None]] = set()
         for sentence in sentences:
-            self.sentences[tuple(sentence.words)] += 1
+            self.sentences[duplicate_key(sentence)] += 1
             self.forms.update(sentence.words)
             pairs = zip(sentence.words, sentence.lemmas or (), strict=False)
             self.lemmas.update((form, lemma) for form, lemma in pairs if lemma)
             self.entities.update(entity.label for entity in sentence.entities or ())
+            self.relations.update(filter(None, sentence.deprels or ()))
             if any(columns := (sentence.upos, sentence.feats, sentence.xpos)):
                 upos, feats, xpos = (column or [None] * len(sentence.words) for column in columns)
                 self.tags.update(zip(upos, feats, xpos, strict=True))
@@ -61,6 +66,8 @@ class Inventory:
         }
         layers |= {
             "scripts": len(self.scripts),
+            "arcs": self.relations.total(),
+            "relations": len(self.relations),
             "entities": self.entities.total(),
             "entity_types": len(self.entities),
         }

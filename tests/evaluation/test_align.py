@@ -14,6 +14,8 @@ from spacy_subword.evaluation.predict import PipelineOutput
 from spacy_subword.evaluation.scores import Evaluation
 
 TEXT = "abcdefghijkl"
+RELATIONS = st.sampled_from(["obl", "obl:tmod", "obj"])
+FEATURES = st.sampled_from(["Case=Nom", "Case=Nom|Typo=Yes", "Number[psor]=Sing", "Case=Acc"])
 
 
 @st.composite
@@ -30,6 +32,13 @@ def analyses(draw):
             sentence.multiwords.append(Multiword(len(sentence.words), len(sentence.words) + len(words), form))
         sentence.words += words
         sentence.upos += [draw(st.sampled_from(["NOUN", "VERB"])) for _ in words]
+    for sentence in sentences:
+        order = draw(st.permutations(range(len(sentence.words))))
+        sentence.heads = [0] * len(order)
+        for n, word in enumerate(order[1:], 1):
+            sentence.heads[word] = 1 + draw(st.sampled_from(order[:n]))
+        sentence.deprels = [draw(RELATIONS) if head else "root" for head in sentence.heads]
+        sentence.feats = [draw(FEATURES) for _ in order]
     return sentences
 
 
@@ -40,7 +49,8 @@ def conllu(sentences):
             lines += [
                 f"{i + 1}-{end}\t{form}" + "\t_" * 8 for at, end, form in sentence.multiwords if at == i
             ]
-            lines.append(f"{i + 1}\t{word}\t_\t{upos}\t_\t_\t{i}\tdep\t_\t_")
+            tree = f"{sentence.heads[i]}\t{sentence.deprels[i]}"
+            lines.append(f"{i + 1}\t{word}\t_\t{upos}\t_\t{sentence.feats[i]}\t{tree}\t_\t_")
         lines.append("")
     return io.StringIO("\n".join(lines) + "\n")
 
@@ -52,6 +62,7 @@ def test_scores_equal_those_of_the_conll_2018_scorer(gold, predicted):
     prediction = PipelineOutput(table, table, table.bounds[:-1])
     scores = Evaluation(FlatCorpus.of(gold), prediction, tokens=True, sentences=True).scores
     names = {"token_f": "Tokens", "word_f": "Words", "sents_f": "Sentences", "upos": "UPOS"}
+    names |= {"ufeats": "UFeats", "uas": "UAS", "las": "LAS"}
     assert {name: scores[name] for name in names} == {name: official[key].f1 for name, key in names.items()}
 
 

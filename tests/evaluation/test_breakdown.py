@@ -4,8 +4,9 @@ from pytest import approx
 from seqeval.metrics import sequence_labeling as seqeval
 
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.evaluation.breakdown import Outcome, confusions, entity_types, outcomes, script_classes
+from spacy_subword.evaluation.breakdown import Outcome, confusions, outcomes, script_classes
 from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.evaluation.labels import entity_counts
 from spacy_subword.evaluation.predict import PipelineOutput
 from spacy_subword.evaluation.scores import Evaluation, evaluate
 
@@ -52,5 +53,6 @@ def test_entity_scores_equal_those_of_seqeval(rows):
     expected = {label: list(row.values()) for label, row in report.items()}
     assert list(evaluation.scores.values()) == approx(expected["micro avg"][:3])
     assert {
-        row.label: approx([row.precision, row.recall, row.f, row.support]) for row in entity_types(evaluation)
+        row.label: approx([row.precision, row.recall, row.f, row.support])
+        for row in entity_counts(evaluation).scores()
     } == {label: row for label, row in expected.items() if "avg" not in label}

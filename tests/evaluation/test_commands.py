@@ -37,6 +37,7 @@ def write(path, *rows):
 @pytest.fixture(autouse=True)
 def folder(flawed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     flawed.to_disk("model")
     Path("data").mkdir()
     write("data/news.conllu", ("Ann", "Ann", "PROPN"), ("left", "leave", "VERB"))
@@ -73,8 +74,12 @@ def test_corpus_text_stays_text_on_the_terminal():
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ("model data/news.conllu --json data/news.conllu", "would overwrite"),
-        ("model data/news.conllu --html data", "not a file"),
+        ("model data/news.conllu --json data/news.conllu", "is also an input"),
+        ("model data --json data/news.conllu", "--force"),
+        ("model --html data/news.conllu data/web.conllu", "--force"),
+        ("model data --json out --html out", "two reports"),
+        ("model missing --html data/news.conllu/x.html", "is a file, not a folder"),
+        ("model data/news.conllu --html data", "not a plain file"),
         ("model data/news.conllu --gold-tags --raw", "news.conllu: gold tags"),
         ("model missing.conllu", "does not exist"),
         ("blank:xx data/news.conllu", "predicts nothing"),
@@ -85,10 +90,40 @@ def test_evaluate_refuses(arguments, reason):
         run(f"evaluate {arguments}")
 
 
+def test_a_report_replaces_an_earlier_one_and_anything_else_only_by_force():
+    run("evaluate model data/news.conllu --json out.json")
+    run("evaluate model data/web.conllu --json out.json")
+    assert list(results()) == ["data/web.conllu"]
+    Path("out.json").write_text("mine")
+    with pytest.raises(InputError, match="--force"):
+        run("summary data --json out.json")
+    run("summary data --json out.json --force")
+    assert list(results()) == ["data"]
+
+
+def test_evaluate_says_when_the_model_was_trained_on_the_test_set(flawed):
+    assert "training files" not in run("evaluate model data/news.conllu")
+    flawed.config["paths"]["train"] = [str(Path("data/news.conllu").resolve()), "gone.conllu"]
+    flawed.to_disk("model")
+    assert "1 of the 2 sentences (50.0%) are also in the training files" in run("evaluate model data")
+
+
+def test_a_terminal_that_lacks_a_character_gets_its_escape():
+    result = CliRunner(charset="latin-1").invoke(
+        APP, "evaluate model data --json out.json", catch_exceptions=False
+    )
+    assert "left \\u2192 leave" in result.stdout
+    assert results()["data"]["scores"]["upos"] == 0.75
+
+
 def test_compare(ruled):
     ruled({"Ann": {"POS": "PROPN"}, "left": {"POS": "VERB"}}).to_disk("better")
-    text = run("compare model better data/news.conllu --json out.json")
-    assert "UPOS 50.00 100.00 +50.00 +50.00 to +50.00 1.000 McNemar" in text
+    text = run("compare model better data/news.conllu --json out.json --html out.html")
+    assert "UPOS 50.00 100.00 +50.00 too few sentences –" in text
+    assert "note: B: Not scored, as the pipeline does not predict them: Lemma." in text
+    assert "Two seeds" in text
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert "UPOS: only A is wrong on 1 words" in page and "Ann <mark>left</mark>" in page
     assert results()["data/news.conllu"][0]["difference"] == approx(0.5)
 
 

@@ -7,8 +7,11 @@ from html import unescape
 import pytest
 
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
-from spacy_subword.evaluation.report import write_report
-from spacy_subword.evaluation.scores import evaluate
+from spacy_subword.evaluation.flat import FlatCorpus
+from spacy_subword.evaluation.predict import PipelineOutput
+from spacy_subword.evaluation.report import write_comparison, write_report
+from spacy_subword.evaluation.scores import Evaluation, evaluate
+from spacy_subword.evaluation.significance import compare
 
 SCRIPT = "<script>document.title='ran'</script>"
 
@@ -29,6 +32,21 @@ def test_the_page_shows_scores_errors_and_plots(confident, gold, tmp_path):
     assert "Gold Dogs left New York LOC . Predicted Dogs PER left New York LOC ." in text
     assert '<circle cx="95.00" cy="11.11"' in page
     assert not re.search(r"src=|https?:|url\(", page)
+
+
+def test_wrong_trees_are_drawn_and_their_labels_stay_text(tmp_path):
+    def table(relation):
+        wrong = Sentence([SCRIPT, "left"], heads=[2, 0], deprels=[relation, "root"])
+        return FlatCorpus.of([Sentence(["Fine"], heads=[0], deprels=["root"]), wrong])
+
+    gold, found = table("nsubj"), table(SCRIPT)
+    a, b = (Evaluation(gold, PipelineOutput(side, side, None)) for side in (found, gold))
+    write_report(tmp_path / "one.html", "model", {"test": a})
+    write_comparison(tmp_path / "two.html", "models", {"test": (a, b, compare(a, b))})
+    one, two = ((tmp_path / name).read_text(encoding="utf-8") for name in ("one.html", "two.html"))
+    assert f"Gold {SCRIPT} left nsubj Predicted {SCRIPT} ✗ left {SCRIPT}" in text_of(one)
+    assert f"A {SCRIPT} ✗ left {SCRIPT} B {SCRIPT} left nsubj" in text_of(two)
+    assert "<script" not in one + two and "Fine" not in one + two
 
 
 def test_entities_are_drawn_on_the_surface_text(ruled, tmp_path):

@@ -12,6 +12,7 @@ from spacy_subword.evaluation.scores import evaluate
 FLAWED = {
     "upos": 8 / 9,
     "feats": 8 / 9,
+    "ufeats": 8 / 9,
     "tag": 8 / 9,
     "lemma": 7 / 9,
     "lemma_caseless": 8 / 9,
@@ -53,6 +54,35 @@ def test_missing_gold_values_are_not_scored(flawed, gold):
     scores = evaluate(flawed, gold).scores
     assert "feats" not in scores
     assert (scores["upos"], scores["lemma"], scores["lemma_sentence"], scores["ents_f"]) == (4 / 5, 1, 1, 1)
+
+
+def test_unknown_entity_tags_are_not_scored(flawed, gold):
+    gold[1].unknown_entities = (0, 1)
+    assert evaluate(flawed, gold).scores["ents_p"] == 1 / 2
+    gold[1].entities, gold[1].unknown_entities = [], (0, 3)
+    assert evaluate(flawed, gold).scores["ents_p"] == 1
+
+
+def test_an_entity_over_a_known_word_is_scored_wherever_it_starts(ruled):
+    gold = [Sentence(["a", "b", "c"], entities=[Entity(2, 3, "X")], unknown_entities=(0,))]
+    assert evaluate(ruled(entities={"a b": "X", "c": "X"}), gold).scores["ents_p"] == 1 / 2
+
+
+def test_unknown_sentence_starts_are_not_scored(ruled, gold):
+    paragraph = Sentence(["Go", ".", "Now", "."], unknown_starts=(2,))
+    assert evaluate(ruled(sentences=True), [paragraph, *gold], join=3).scores == {"sents_f": 1}
+    assert evaluate(ruled(sentences=True), [paragraph] * 2, join=2).scores == {}
+
+
+def test_a_test_set_with_no_entity_has_a_precision(flawed, gold):
+    scores = evaluate(flawed, [Sentence(s.words, entities=[]) for s in gold]).scores
+    assert scores == {"ents_p": 0}
+
+
+def test_a_file_with_no_sentence_breaks_is_named_as_the_cause(flawed, gold):
+    flawed.max_length = 10
+    with pytest.raises(InputError, match="lack the blank lines"):
+        evaluate(flawed, gold[:1], raw=True)
 
 
 def test_known_words_come_from_the_caller_or_else_the_pipeline(confident, gold):

@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+lazy from spacy.language import Language
 
 from spacy_subword.cli.options.reading import Reporter
 from spacy_subword.corpus.options import ReadOptions
-from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.errors import InputError
 lazy from spacy_subword.corpus.read import read
+lazy from spacy_subword.corpus.splits import duplicate_key
+lazy from spacy_subword.evaluation.notes import saved_corpus
+lazy from spacy_subword.evaluation.scores import Evaluation, evaluate
 
 Join = Annotated[
     int | None,
@@ -21,15 +25,32 @@ GoldTags = Annotated[
 ]
 Train = Annotated[
     list[Path] | None,
-    typer.Option("--train", help="A corpus whose words count as known.", show_default="the model's own list"),
+    typer.Option(
+        "--train", help="The training set, for known words and leaks.", show_default="the model's own"
+    ),
 ]
 
 
-def read_inputs(
-    gold: Sequence[Path], train: Sequence[Path] | None, options: ReadOptions
-) -> tuple[dict[str, list[Sentence]], set[str] | None]:
-    """The sentences of each test set, and the words of the training sets if there are any."""
-    report = Reporter()
-    corpora = {str(path): list(read(path, options, report=report)) for path in dict.fromkeys(gold)}
-    known = {word for path in train or () for s in read(path, options, report=report) for word in s.words}
-    return corpora, known if train else None
+class Benchmark:
+    """The test sets of a command, by path, and how pipelines are run on them."""
+
+    def __init__(
+        self, gold: Sequence[Path], train: Sequence[Path] | None, options: ReadOptions, **settings: Any
+    ) -> None:
+        report = Reporter()
+        self._corpora = {str(path): list(read(path, options, report=report)) for path in dict.fromkeys(gold)}
+        self._train = [s for path in train or () for s in read(path, options, report=report)]
+        self._known = {word for sentence in self._train for word in sentence.words} if train else None
+        self._settings = settings
+
+    def evaluate(self, nlp: Language) -> dict[str, Evaluation]:
+        training = set(map(duplicate_key, self._train or saved_corpus(nlp, "train")))
+        results = {}
+        for path, sentences in self._corpora.items():
+            try:
+                results[path] = evaluate(
+                    nlp, sentences, known_words=self._known, training=training, **self._settings
+                )
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from error
+        return results
