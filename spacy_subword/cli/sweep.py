@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from spacy_subword.cli.options import training, workers
+from spacy_subword.cli.options import reading, training, workers
+from spacy_subword.cli.options.writing import Force
 from spacy_subword.cli.output import show
 lazy from spacy_subword.experiments import sweep as sweeps
+lazy from spacy_subword.experiments.context import all_sheets
 lazy from spacy_subword.experiments.plan import make_plan
 lazy from spacy_subword.experiments.study import read_study
 lazy from spacy_subword.experiments.wheels import make_wheels
@@ -31,6 +33,7 @@ def sweep(
     keep_models: Annotated[bool, typer.Option("--keep-models", help="Keep every run's pipeline.")] = False,
     wheels: Annotated[Path | None, typer.Option(help="Package the best models into this folder.")] = None,
     settings: training.Settings = None,
+    force: Force = False,
     count: workers.Count = None,
     scheduler: workers.Scheduler = None,
     cpu: workers.Cpu = False,
@@ -42,15 +45,17 @@ def sweep(
     keep_models = keep_models or wheels is not None
     if fetch:
         sweeps.fetch_sources(study, data, workers.say)
-    plan = make_plan(study, data, output)
+    plan = make_plan(study, data, output, None if list_runs else reading.Reporter())
     if list_runs:
         selected = sweeps.select(plan, only or ())
         todo = sweeps.pending(plan, selected, keep_models)
         for name, state in (dict.fromkeys(selected, "done") | dict.fromkeys(todo, "to do")).items():
             typer.echo(f"{name}\t{plan.problems.get(name, state)}")
         return
-    results = sweeps.sweep(plan, output, where, only=only or (), keep_models=keep_models, report=workers.say)
-    show(*results.sheets())
+    results = sweeps.sweep(
+        plan, output, where, force=force, only=only or (), keep_models=keep_models, report=workers.say
+    )
+    show(*all_sheets(results))
     workers.say(f"Wrote results.csv, results.md and results.html in {output}")
     for wheel in make_wheels(plan, sweeps.select(plan, only or ()), wheels) if wheels else ():
         workers.say(f"Wrote {wheel}")

@@ -11,7 +11,10 @@ from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
 from spacy_subword.evaluation.significance import Difference
 
 #: The main score of each layer, and spaCy's name for it.
-HEADLINES = {a.name if a in WORD_ANNOTATIONS else a.score: a.score for a in ANNOTATIONS.values()}
+HEADLINES = {
+    a.name if a in WORD_ANNOTATIONS else a.score.removeprefix("dep_"): a.score for a in ANNOTATIONS.values()
+}
+HEADLINES |= {"uas": "dep_uas", "las": "dep_las"}
 _PARTS = {"": "", "_known": ", known words", "_unknown": ", unknown words"}
 #: What a reader sees for each score, in the order of display.
 NAMES = {

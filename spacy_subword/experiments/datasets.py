@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_subword.corpus.folders import corpus_files
 from spacy_subword.corpus.options import ReadOptions, Report
-from spacy_subword.corpus.read import read
+from spacy_subword.corpus.splits import Files, Splits, duplicate_key, find_splits
 from spacy_subword.corpus.write import to_jsonl, writing
 from spacy_subword.errors import InputError
 from spacy_subword.experiments.splits import GROUPS, fold_split, random_split, resource_group
@@ -20,7 +21,7 @@ SAVED = ReadOptions(format="jsonl", underscore_lemmas=True)
 
 
 class Line(NamedTuple):
-    #: What duplicates have in common: their letters, whatever their case, word breaks or labels.
+    #: Its `duplicate_key`.
     key: str
     json: bytes
 
@@ -34,6 +35,10 @@ class Portion:
     @cached_property
     def name(self) -> str:
         return hashlib.sha256(b"".join(line.json for line in self.lines)).hexdigest()[:20] + ".jsonl.gz"
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {line.key for line in self.lines}
 
     def without(self, keys: Container[str]) -> Portion:
         return Portion([line for line in self.lines if line.key not in keys])
@@ -53,22 +58,22 @@ class Split(NamedTuple):
 class Dataset:
     def __init__(self, corpus: CorpusSpec, data: Path, report: Report | None = None) -> None:
         self._corpus, self._data, self._report = corpus, data, report
-        train, dev, tests = corpus.train or corpus.files, corpus.dev, corpus.tests
+        dev, tests = self._paths(corpus.dev), {name: self._paths(p) for name, p in corpus.tests.items()}
+        held_out = {path.resolve() for paths in (dev, *tests.values()) for path in paths}
+        own = self._paths([corpus.folder] if corpus.folder else corpus.train or corpus.files)
+        found = [self._splits_of(path) for path in own if path.resolve() not in held_out]
+        trained = (files for splits in found for files in (splits if corpus.files else [splits.train]))
+        train = _portion({f: s for f, s in files.items() if f.resolve() not in held_out} for files in trained)
+        self._given = Split(train, self._pooled(dev), {name: self._pooled(p) for name, p in tests.items()})
         if corpus.folder:
-            train, own_dev, own_test = ([f"{corpus.folder}/{part}.*"] for part in ("train", "dev", "test"))
-            for pattern in (*train, *own_dev, *own_test):
-                if len(found := self._find(pattern)) > 1:
-                    raise InputError(f"{found[0]} and {found[1].name} are the same split: name the files")
-            dev = dev or (own_dev if self._find(own_dev[0]) else [])
-            tests = ({"test": own_test} if self._find(own_test[0]) or not tests else {}) | tests
-        self._given = Split(self._read(train), self._read(dev), {n: self._read(p) for n, p in tests.items()})
+            own_dev, own_test = _portion(s.dev for s in found), _portion(s.test for s in found)
+            if not own_test.lines and not tests:
+                raise InputError(f"{data / corpus.folder} has no test set, such as test.conllu or test/")
+            tested = ({"test": own_test} if own_test.lines else {}) | self._given.tests
+            self._given = Split(train, self._given.dev if dev else own_dev, tested)
         self._splits: dict[int, Split] = {}
-        own = (
-            self._given.train,
-            self._given.dev,
-            Portion([]) if "test" not in tests else self._given.tests["test"],
-        )
-        self.n_sentences = sum(len(portion.lines) for portion in own)
+        sized = train, self._given.dev, self._given.tests.get("test", Portion([]))
+        self.n_sentences = sum(len(portion.lines) for portion in sized)
 
     def n_splits(self, wanted: int | None) -> int:
         if not self._corpus.files:
@@ -90,19 +95,27 @@ class Dataset:
             self._splits[number] = Split(train, dev, {"test": test} | self._given.tests)
         return self._splits.get(number, self._given)
 
-    def _find(self, pattern: str) -> list[Path]:
-        if pattern == "-" or (self._data / pattern).exists():
-            return [Path(pattern) if pattern == "-" else self._data / pattern]
-        return [self._data / name for name in sorted(glob.glob(pattern, root_dir=self._data))]  # noqa: PTH207
-
-    def _read(self, patterns: Iterable[str]) -> Portion:
-        lines = []
+    def _paths(self, patterns: Iterable[str]) -> list[Path]:
+        """A wildcard matches no notice or backup."""
+        paths = []
         for pattern in patterns:
-            if not (paths := self._find(pattern)):
+            if pattern == "-" or (self._data / pattern).exists():
+                paths.append(Path(pattern) if pattern == "-" else self._data / pattern)
+                continue
+            matches = [self._data / name for name in sorted(glob.glob(pattern, root_dir=self._data))]  # noqa: PTH207
+            usable = {file for folder in {path.parent for path in matches} for file in corpus_files(folder)}
+            if not (matches := [path for path in matches if path in usable or path.is_dir()]):
                 raise InputError(f"{self._data / pattern} does not exist")
-            for path in paths:
-                lines += [
-                    Line("".join("".join(s.words).casefold().split()), to_jsonl(s, "").encode())
-                    for s in read(path, self._corpus.options, report=self._report)
-                ]
-        return Portion(lines)
+            paths += matches
+        return list(dict.fromkeys(paths))
+
+    def _splits_of(self, path: Path) -> Splits:
+        return find_splits(path, self._corpus.options, report=self._report)
+
+    def _pooled(self, paths: Iterable[Path]) -> Portion:
+        return _portion(files for path in paths for files in self._splits_of(path))
+
+
+def _portion(parts: Iterable[Files]) -> Portion:
+    sentences = (sentence for files in parts for own in files.values() for sentence in own)
+    return Portion([Line(duplicate_key(s), to_jsonl(s, "").encode()) for s in sentences])

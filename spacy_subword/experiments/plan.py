@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy_subword.corpus.options import Report
 from spacy_subword.errors import InputError
@@ -19,6 +19,14 @@ from spacy_subword.training.recipe import Recipe
 ALL = "all"
 
 
+class Overlap(NamedTuple):
+    """Numbers of sentences: in a run's training data, in one of its test sets, and in both."""
+
+    trained: int
+    tested: int
+    seen: int
+
+
 @dataclass
 class Cell:
     """A run and its place in the study."""
@@ -29,6 +37,8 @@ class Cell:
     run: Run
     #: The files that it needs.
     portions: list[Portion]
+    #: By corpus and name of test set.
+    overlaps: dict[tuple[str, str], Overlap]
     #: The name of the cell whose model it fine-tunes.
     after: str | None = None
 
@@ -166,4 +176,9 @@ class _Planner:
         )
         paths = {key: data / portion.name for key, portion in tests.items()}
         run = Run(recipe, paths, folder, languages=() if corpus else tuple(splits))
-        return Cell(system_name, variant, number, run, [*train, *dev, *tests.values()], after)
+        keys, size = set().union(*(p.keys for p in train)), sum(len(p.lines) for p in train)
+        overlaps = {
+            key: Overlap(size, len(p.lines), sum(line.key in keys for line in p.lines))
+            for key, p in tests.items()
+        }
+        return Cell(system_name, variant, number, run, [*train, *dev, *tests.values()], overlaps, after)

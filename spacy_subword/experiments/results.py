@@ -1,6 +1,7 @@
 """The finished runs of a study, and the tables that sum them up."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median, stdev
@@ -8,7 +9,7 @@ from typing import Any
 
 from spacy_subword.evaluation.score_sheets import HEADLINES, NAMES
 from spacy_subword.evaluation.sheet import Sheet, percent
-from spacy_subword.experiments.plan import Plan, system_label
+from spacy_subword.experiments.plan import Overlap, Plan, system_label
 from spacy_subword.experiments.splits import GROUPS, resource_group
 
 #: By corpus and system, the score of each run.
@@ -31,6 +32,9 @@ class Row:
     dev: float
     scores: Mapping[str, float]
     costs: Mapping[str, float]
+    overlap: Overlap
+    steps: int | None
+    version: str | None
 
     @property
     def label(self) -> str:
@@ -39,7 +43,7 @@ class Row:
 
 class Results:
     def __init__(self, plan: Plan, failures: Mapping[str, str]) -> None:
-        self.title, self.sizes, self.failures = plan.study.title, plan.sizes, failures
+        self.study, self.sizes, self.failures = plan.study, plan.sizes, failures
         self.rows: list[Row] = []
         #: For the first finished run of each multilingual system, its pieces before and after.
         self.piece_maps: dict[str, Any] = {}
@@ -54,7 +58,11 @@ class Results:
                 "seed": cell.run.recipe.seed,
             }
             shared |= {"split": cell.split + 1, "dev": result["dev"], "costs": {k: result[k] for k in COSTS}}
-            self.rows += [Row(name, **test, **shared) for test in result["tests"]]
+            shared |= {key: result.get(key) for key in ("steps", "version")}
+            self.rows += [
+                Row(name, **test, **shared, overlap=cell.overlaps[test["corpus"], test["test"]])
+                for test in result["tests"]
+            ]
             if result.get("pieces"):
                 self.piece_maps.setdefault(system_label(cell.system, cell.variant), result["pieces"])
         self.scored = [name for name in NAMES if any(name in row.scores for row in self.rows)]
@@ -119,13 +127,21 @@ class Results:
             rows.append([f"Mean, {group}", *(percent(means[s]) if s in means else "–" for s in systems)])
         return Sheet(title, ["Corpus", *systems], rows)
 
-    def summary_sheet(self) -> Sheet:
-        """Each metric over all the runs, for a study of one corpus and one system."""
-        rows = []
-        for metric in self.metrics:
-            scores = [row.scores[metric] for row in self.rows if metric in row.scores]
-            rows.append([NAMES[metric], _spread(scores), percent(min(scores)), percent(max(scores))])
-        return Sheet("Scores (%)", ["", "Mean ± deviation (runs)", "Lowest", "Highest"], rows)
+    def only(self, corpus: str) -> Results:
+        part = copy(self)
+        part.rows = [row for row in self.rows if row.corpus == corpus]
+        part.not_run = [name for name in self.not_run if name.startswith(f"{corpus}/")]
+        return part
+
+    def summary_sheets(self) -> Iterator[Sheet]:
+        """For each system, each metric over all its runs. It is for a study of one corpus."""
+        for label, runs in grouped(self.rows, lambda row: row.label).items():
+            rows = [
+                [NAMES[metric], _spread(scores), percent(min(scores)), percent(max(scores))]
+                for metric in self.metrics
+                if (scores := [row.scores[metric] for row in runs if metric in row.scores])
+            ]
+            yield Sheet(f"Scores (%): {label}", ["", "Mean ± deviation (runs)", "Lowest", "Highest"], rows)
 
     def size_sheet(self, system: str, best: Mapping[str, int]) -> Sheet:
         """Appendix C of Heinzerling and Strube (2019): a corpus takes the size with the nearest median."""
@@ -152,11 +168,6 @@ class Results:
         for cell, names in grouped(self.not_run, lambda name: name.rsplit("/", 2)[0]).items():
             rows.append([cell, f"{len(names)} not run"])
         return Sheet("Missing runs", ["Run", "Reason"], rows, n_prose=1)
-
-    def sheets(self) -> list[Sheet]:
-        sheets = [self.score_sheet(title, grid) for title, grid in self.grids().items()]
-        sheets += [self.size_sheet(system, best) for system, best in self.best_sizes().items()]
-        return [sheet for sheet in (*sheets, self.cost_sheet(), self.gap_sheet()) if sheet.rows]
 
 
 def grouped[T, K](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -48,6 +49,8 @@ def perform(run: Run, keep_model: bool, *, gpu_id: int = -1) -> None:
         tests = {key: list(read(path, run.recipe.options)) for key, path in run.tests.items()}
         result = {
             "dev": nlp.meta["checkpoint"]["score"],
+            "steps": nlp.config["training"]["max_steps"],
+            "version": metadata.version("spacy-subword"),
             "training_seconds": seconds,
             "words_per_second": words_per_second(nlp, (s for test in tests.values() for s in test)),
             "megabytes": sum(path.stat().st_size for path in model.rglob("*") if path.is_file()) / 1e6,

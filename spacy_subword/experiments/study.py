@@ -51,9 +51,9 @@ class CorpusSpec(_Section):
     lang: str | None = None
     files: Patterns = []
     folds: Annotated[int, Field(ge=3)] | None = None
-    group_duplicates: bool = False
+    group_duplicates: bool = True
     split_seed: Seed = 0
-    #: Stands for its `train.*` and, if it has them, its `dev.*` and `test.*`.
+    #: Holds the splits, which go by the names of its files or subfolders.
     folder: str | None = None
     train: Patterns = []
     dev: Patterns = []
@@ -67,7 +67,7 @@ class CorpusSpec(_Section):
             raise ValueError("give one of files, folder and train")
         if self.files and (self.dev or "test" in self.tests):
             raise ValueError("files are split into train, dev and test, so those cannot also be given")
-        if not self.files and (self.folds or self.group_duplicates):
+        if not self.files and self.model_fields_set & {"folds", "group_duplicates"}:
             raise ValueError("folds and group_duplicates are for files that are split at random")
         if self.train and not self.tests:
             raise ValueError('train needs tests, such as tests.test = "test.conllu"')
@@ -98,6 +98,8 @@ class Study(_Section):
     metrics: list[str] = []
     seeds: Seeds = [0]
     splits: PositiveInt | None = None
+    #: The system that the others are tested against.
+    baseline: str | None = None
     #: For each folder under the data folder, what `fetch` calls it, with `@release` if it needs one.
     sources: dict[str, str] = {}
     corpora: Annotated[dict[Name, CorpusSpec], Field(min_length=1)]
@@ -110,6 +112,8 @@ class Study(_Section):
     def _check(self) -> Self:
         if unknown := set(self.metrics) - set(NAMES):
             raise ValueError(f"there is no metric {min(unknown)}; there are {', '.join(NAMES)}")
+        if self.baseline not in (None, *self.systems):
+            raise ValueError(f"the baseline {self.baseline} is not one of the systems")
         for name, system in self.systems.items():
             named = {*(system.corpora or ()), *(system.vectors if isinstance(system.vectors, dict) else ())}
             if unknown := named - {*self.corpora, "default"}:

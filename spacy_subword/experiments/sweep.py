@@ -7,8 +7,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from time import monotonic
-
-from filelock import FileLock, Timeout
+from typing import Any
 
 from spacy_subword.corpus.options import Report
 from spacy_subword.corpus.sources import fetch_corpus
@@ -18,10 +17,11 @@ from spacy_subword.experiments.results import Results
 from spacy_subword.experiments.run import perform
 from spacy_subword.experiments.study import Study
 from spacy_subword.experiments.write import write_results
+from spacy_subword.files import Output, locked
 from spacy_subword.workers import Job, Workers, spread
 
-#: Marks a folder as a study's, and is locked while one runs there.
-_MARK = ".study"
+#: Marks a folder as a study's.
+MARK = ".study"
 #: How often, at most, the results so far are written while runs go on.
 _REFRESH_SECONDS = 300
 
@@ -58,7 +58,15 @@ def pending(plan: Plan, selected: Sequence[str], keep_models: bool = False) -> l
     return todo[::-1]
 
 
-def sweep(
+def sweep(plan: Plan, output: Path, workers: Workers, *, force: bool = False, **options: Any) -> Results:
+    """Take the folder, and do as `run_plan`."""
+    if not plan.cells:
+        raise InputError(next(iter(plan.problems.values())))
+    with owning(output, force):
+        return run_plan(plan, output, workers, **options)
+
+
+def run_plan(
     plan: Plan,
     output: Path,
     workers: Workers,
@@ -70,43 +78,36 @@ def sweep(
     """Run what is left of the study, and write the results of all that is done."""
     selected = select(plan, only)
     failures = {name: plan.problems[name] for name in selected if name in plan.problems}
-    if not plan.cells:
-        raise InputError(next(iter(plan.problems.values())))
-    with _owning(output):
-        starts = {cell.after for cell in plan.cells.values()}
-        jobs = {}
-        for name in pending(plan, selected, keep_models):
-            cell = plan.cells[name]
-            for portion in cell.portions:
-                portion.save(output / "data")
-            jobs[name] = Job(partial(perform, cell.run, keep_models or name in starts), cell.after)
-        report(f"{len(jobs)} runs to do, {len({*selected} - {*jobs, *failures})} already done")
-        written = monotonic()
-        for n_done, (name, _, error) in enumerate(spread(jobs, workers), 1):
-            if error is None and plan.cells[name].run.result() is None:
-                error = f"its result is not in {output}: do the workers share that folder?"
-            if error is not None:
-                failures[name] = error
-            report(f"[{n_done}/{len(jobs)}] {name}: {'done' if error is None else f'failed: {error}'}")
-            if monotonic() - written > _REFRESH_SECONDS:
-                write_results(Results(plan, failures), output)
-                written = monotonic()
-        results = Results(plan, failures)
-        write_results(results, output)
+    starts = {cell.after for cell in plan.cells.values()}
+    jobs = {}
+    for name in pending(plan, selected, keep_models):
+        cell = plan.cells[name]
+        for portion in cell.portions:
+            portion.save(output / "data")
+        jobs[name] = Job(partial(perform, cell.run, keep_models or name in starts), cell.after)
+    report(f"{len(jobs)} runs to do, {len({*selected} - {*jobs, *failures})} already done")
+    written = monotonic()
+    for n_done, (name, _, error) in enumerate(spread(jobs, workers), 1):
+        if error is None and plan.cells[name].run.result() is None:
+            error = f"its result is not in {output}: do the workers share that folder?"
+        if error is not None:
+            failures[name] = error
+        report(f"[{n_done}/{len(jobs)}] {name}: {'done' if error is None else f'failed: {error}'}")
+        if monotonic() - written > _REFRESH_SECONDS:
+            write_results(Results(plan, failures), output)
+            written = monotonic()
+    results = Results(plan, failures)
+    write_results(results, output)
     return results
 
 
 @contextmanager
-def _owning(output: Path) -> Iterator[None]:
-    """Keep other sweeps out, and clear away the drafts of runs that were killed."""
-    if output.exists() and not (output / _MARK).exists() and (output.is_file() or any(output.iterdir())):
-        raise InputError(f"{output} holds other things than a study's results: give a new or empty folder")
-    (output / _MARK).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(output / _MARK / "lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"another study is running in {output}") from None
-    with lock:
-        for draft in (output / "runs").glob(".*"):
+def owning(output: Path, force: bool = False) -> Iterator[None]:
+    """Keep other runs out, and clear away the drafts of runs that were killed."""
+    with locked(output):
+        if not (output / MARK).exists():
+            Output(output, "sweep", force=force, folder=True).check()
+        (output / MARK).mkdir(parents=True, exist_ok=True)
+        for draft in (output / "runs").glob(".*.draft-*"):
             shutil.rmtree(draft, ignore_errors=True)
         yield

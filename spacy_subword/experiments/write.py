@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spacy_subword.evaluation.sheet import Sheet, percent, plain
 from spacy_subword.experiments import plots
+from spacy_subword.experiments.context import all_sheets, closing_sheets
 from spacy_subword.experiments.results import COSTS, Results
 from spacy_subword.files import replacing
 
@@ -45,8 +46,8 @@ def _inert(cell: str) -> str:
 
 
 def _markdown(results: Results) -> str:
-    sections = (f"## {plain(sheet.title)}\n\n{sheet.markdown()}" for sheet in results.sheets())
-    return "\n".join([f"# {plain(results.title)}\n\n{_LEGEND}\n", *sections])
+    sections = (f"## {plain(sheet.title)}\n\n{sheet.markdown()}" for sheet in all_sheets(results))
+    return "\n".join([f"# {plain(results.study.title)}\n\n{_LEGEND}\n", *sections])
 
 
 def _sections(results: Results) -> Iterator[tuple[Sheet, dict[str, str]]]:
@@ -69,7 +70,7 @@ def _sections(results: Results) -> Iterator[tuple[Sheet, dict[str, str]]]:
         if piece_map["before"] == piece_map["after"]:
             caption += " The table is frozen, so they do not move."
         yield Sheet(f"Piece vectors: {system}", [], []), {caption: plots.pieces(piece_map)}
-    yield from ((sheet, {}) for sheet in (results.cost_sheet(), results.gap_sheet()) if sheet.rows)
+    yield from ((sheet, {}) for sheet in closing_sheets(results))
 
 
 def _html(results: Results) -> str:
@@ -80,4 +81,4 @@ def _html(results: Results) -> str:
     with plots.styled():
         sections = list(_sections(results))
     template = environment.get_template("results.html.jinja")
-    return template.render(title=results.title, legend=_LEGEND, sections=sections)
+    return template.render(title=results.study.title, legend=_LEGEND, sections=sections)

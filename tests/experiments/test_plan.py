@@ -76,6 +76,38 @@ def test_a_changed_stage_renews_itself_and_what_follows_it(plan_of, tmp_path):
     assert same == {"alone"}
 
 
+def test_copies_stay_on_one_side_by_default(plan_of, tmp_path):
+    for option, leaks in (("", False), ("corpora.aa.group_duplicates = false", True)):
+        plan = plan_of(f'corpora.aa.files = "aa.iob2"\nsystems.s = {{}}\n{option}', tmp_path)
+        assert any(cell.overlaps["aa", "test"].seen for cell in plan.cells.values()) == leaks
+
+
+@pytest.mark.parametrize(
+    ("corpus", "sizes"),
+    [
+        ('folder = "{0}"', (5, 1, 2)),
+        ('train = "{0}", tests.test = "{0}/test"', (5, 2)),
+        ('train = "{0}/train/*", tests.test = "{0}/train/b.iob2"', (3, 2)),
+    ],
+)
+def test_splits_go_by_name_and_no_test_file_or_backup_is_trained_on(plan_of, tmp_path, corpus, sizes):
+    files = {
+        "train/a.iob2": "abc",
+        "train/a.iob2~": "abcx",
+        "train/b.iob2": "de",
+        "valid.iob2": "f",
+        "test/a.iob2": "gh",
+    }
+    for name, words in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("".join(f"{word}\tB-PER\n\n" for word in words))
+    plan = plan_of(
+        f"corpora.c = {{ {corpus.format(tmp_path.as_posix())} }}\nsystems.s = {{}}", tmp_path / "out"
+    )
+    [cell] = plan.cells.values()
+    assert tuple(len(portion.lines) for portion in cell.portions) == sizes
+
+
 def test_a_missing_corpus_costs_only_its_own_runs(plan_of, tmp_path):
     plan = plan_of('corpora.bb.folder = "bb"\ncorpora.cc.files = "gone"\nsystems.s = {}', tmp_path)
     assert list(plan.cells) == ["bb/s/split1/seed0"]
@@ -86,6 +118,7 @@ def test_a_missing_corpus_costs_only_its_own_runs(plan_of, tmp_path):
     ("text", "message"),
     [
         ("systems.s.prest = 'fast'", "systems.s.prest: there is no such key"),
+        ("systems.s = {}\nbaseline = 't'", "baseline t is not"),
         ("systems.s.from = 's'", "must be a system above it"),
         ("systems.s.corpora = ['cc']", "the corpus cc"),
         ("systems.s.seeds = [-1]", "systems.s.seeds.0"),

@@ -6,12 +6,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+from spacy_subword.experiments.context import all_sheets, difference_sheets, leak_sheet, settings_sheet
 from spacy_subword.experiments.results import Results
 from spacy_subword.experiments.write import write_results
 
 STUDY = """
 title = "<script>alert(1)</script> | *x*"
 splits = 2
+baseline = "s"
 corpora = { aa.files = "aa.iob2", bb.folder = "bb" }
 systems.s.grid.encoder.layers.pieces.size = [100, 200]
 systems.odd = { corpora = ["bb"], grid.note = ['<b>$x^$;=1+1'] }
@@ -41,7 +43,7 @@ def results(plan_of, tmp_path):
 
 
 def test_a_cell_has_mean_and_spread_and_the_average_is_macro(results):
-    assert results.sheets()[0].rows == [
+    assert all_sheets(results)[0].rows == [
         ["aa", "85.00 ± 7.07 (2)", "10.00 ± 0.00 (2)", "–"],
         ["bb", "55.00", "30.00", "20.00"],
         ["Mean, low-resource (2)", "70.00", "20.00", "–"],
@@ -49,7 +51,25 @@ def test_a_cell_has_mean_and_spread_and_the_average_is_macro(results):
 
 
 def test_the_size_table_is_fitted_on_dev_scores(results):
-    assert results.sheets()[1].rows == [["100", "40", "0", "bb"], ["200", "50", "46", "aa"]]
+    assert all_sheets(results)[1].rows == [["100", "40", "0", "bb"], ["200", "50", "46", "aa"]]
+
+
+def test_systems_are_paired_with_the_baseline_split_by_split(results):
+    by_split, by_seed, _ = difference_sheets(results)
+    assert by_split.title.endswith("on aa: A is s,size=100, B is s,size=200")
+    sizes = [row.overlap for row in results.rows[:2]]
+    # The gaps are -70 and -80, and t is 12.7062 for one degree of freedom.
+    margin = 12.7062 * (50 * (1 / 2 + sum(size.tested / size.trained for size in sizes) / 2)) ** 0.5
+    interval = f"{-75 - margin:+.2f} to {-75 + margin:+.2f}"
+    assert by_split.rows == [["Entity F", "85.00", "10.00", "-75.00", interval, "0.056", "0 of 2"]]
+    assert by_seed.rows == [["Entity F", "55.00", "30.00", "-25.00", "too few runs", "–", "0 of 1"]]
+
+
+def test_results_state_their_leaks_and_settings(results):
+    assert leak_sheet(results).rows == [["bb, test", "2", "10"]]
+    settings = dict(settings_sheet(results).rows)
+    assert settings["aa"] == "50 sentences, 2 random 60/20/20 splits, split seed 0, duplicates kept together"
+    assert settings["s,size=100"] == "preset=fast, encoder.layers.pieces.size=100, seeds 0"
 
 
 def test_names_stay_text_in_every_format(results, tmp_path):

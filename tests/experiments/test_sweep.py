@@ -1,5 +1,6 @@
 """Real training on real workers, at toy sizes."""
 
+import re
 import subprocess
 import sys
 from functools import partial
@@ -8,13 +9,15 @@ import distributed
 import psutil
 import pytest
 import spacy
-from filelock import FileLock
 from typer.testing import CliRunner
 
 from spacy_subword.cli.app import app
 from spacy_subword.errors import InputError
 from spacy_subword.experiments import sweep as sweeps
+from spacy_subword.experiments.crossval import _merged
+from spacy_subword.experiments.study import make_study
 from spacy_subword.experiments.wheels import make_wheels
+from spacy_subword.files import locked
 from spacy_subword.workers import Job, Workers, spread
 
 TOY = "set = { schedule.steps = 6, training.eval_frequency = 6, encoder.hidden_width = 8 }"
@@ -88,9 +91,9 @@ def test_the_best_models_become_wheels(local, tmp_path):
 def test_a_sweep_writes_only_to_a_folder_of_its_own(local, tmp_path):
     plan, output, _ = local
     (tmp_path / "results.csv").write_text("mine")
-    with pytest.raises(InputError, match="new or empty folder"):
+    with pytest.raises(InputError, match="--force"):
         sweeps.sweep(plan, tmp_path, ONE)
-    with FileLock(output / ".study/lock"), pytest.raises(InputError, match="another study"):
+    with locked(output), pytest.raises(InputError, match="another run"):
         sweeps.sweep(plan, output, ONE)
 
 
@@ -116,23 +119,39 @@ def test_the_cluster_listens_on_loopback_alone(cluster):
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
 
 
-def test_crossval_prints_mean_and_spread(cluster, data, tmp_path):
-    arguments = [
-        "crossval",
-        data / "aa.iob2",
-        "--lang",
+def test_a_second_crossval_adds_to_the_table_and_is_paired_with_the_first(cluster, data, tmp_path):
+    def crossval(*options):
+        arguments = ["crossval", data / "aa.iob2", "--lang", "aa", "--splits", 2, "-o", tmp_path, *options]
+        arguments += ["--set", "encoder.hidden_width=8", "--scheduler", cluster.scheduler_address, "--cpu"]
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        return " ".join(result.stdout.split()), result.stderr
+
+    first, _ = crossval("--set", "schedule.steps=1")
+    assert re.search(r"Entity F [\d.]+ ± [\d.]+ \(2\)", first)
+    second, log = crossval("--set", "schedule.steps=2")
+    assert "2 runs to do" in log
+    assert "A is fast, B is fast-2" in second and " of 2" in second
+    table = (tmp_path / "results.md").read_text("utf-8")
+    assert "| Corpus | fast | fast-2 |" in table
+    assert "schedule.steps=1, " in table and "schedule.steps=2, " in table
+    assert "0 runs to do" in crossval("--set", "schedule.steps=1")[1]
+
+
+def test_crossval_keeps_other_splits_and_more_seeds_beside_the_first():
+    def study(seed=0, seeds=(0,), presets=("fast",)):
+        systems = {preset: {"preset": preset, "seeds": seeds} for preset in presets}
+        return make_study({"corpora": {"aa": {"files": "a", "split_seed": seed}}, "systems": systems}, "")
+
+    whole, _, _ = _merged(None, study())
+    whole, corpus, systems = _merged(whole, study(seeds=(0, 1), presets=("bpemb", "fast")))
+    assert (corpus, systems, whole.baseline, whole.systems["fast"].seeds) == (
         "aa",
-        "--folds",
-        3,
-        "--group-duplicates",
-        "-o",
-        tmp_path,
-    ]
-    arguments += ["--set", "schedule.steps=1", "--scheduler", cluster.scheduler_address, "--cpu"]
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    line = next(line for line in result.stdout.splitlines() if line.startswith("Entity F"))
-    assert " ± " in line
-    assert "(3)" in line
+        ["bpemb", "fast"],
+        "fast",
+        [0, 1],
+    )
+    whole, corpus, _ = _merged(whole, study(seed=1))
+    assert (corpus, whole.corpora_of("fast"), whole.corpora_of("bpemb")) == ("aa-2", ["aa", "aa-2"], ["aa"])
 
 
 def test_tag_spreads_files_and_notices_a_new_model(cluster, tmp_path, monkeypatch):
