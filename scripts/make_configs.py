@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from spacy_subword.training.config import Facts, make_config
-from spacy_subword.training.corpora import LAYERS
+from spacy_subword.training.config import make_config
+from spacy_subword.training.data.facts import LAYERS, Facts
 from spacy_subword.training.preset import load_preset, preset_names
 from spacy_subword.training.recipe import Recipe
 

@@ -5,13 +5,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from spacy_subword.corpus.options import ReadOptions
+from spacy_subword.corpus.read import read
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.sources import LANGUAGE, fetch_corpus
 from spacy_subword.corpus.write import write_conllu
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
-from spacy_subword.training.corpora import load
+from spacy_subword.training.data.holdout import hold_out
 
 DEMO = "demo"
 
@@ -37,8 +37,7 @@ def prepare(treebank: str, data: str, lang: str, output: Path) -> None:
         for part in ("test", "dev"):
             if part not in splits:
                 print(f"{source} has no {part} set: holding one out", file=sys.stderr)
-                held = _write(draft / f"{part}.conllu", splits["train"])
-                splits["train"], splits[part] = (load(held, ReadOptions(), share=s) for s in ("train", "dev"))
+                [(splits["train"], splits[part])] = hold_out(splits["train"])
         for part, sentences in splits.items():
             _write(draft / f"{part}.conllu", sentences)
         (draft / LANGUAGE).write_text(f"{lang}\n", "utf-8")
@@ -54,7 +53,7 @@ def _splits(source: Path) -> dict[str, list[Sentence]]:
     if not files["train"]:
         raise InputError(f"{source} has no training set")
     return {
-        part: [sentence for path in paths for sentence in load(str(path), ReadOptions(), report=print)]
+        part: [sentence for path in paths for sentence in read(path, report=print)]
         for part, paths in files.items()
         if paths
     }

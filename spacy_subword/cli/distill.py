@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli.options import reading, training, workers
+from spacy_subword.cli.options.writing import Force
 lazy from spacy_subword.training.distill import distill as run
 lazy from spacy_subword.training.recipe import Recipe
 
@@ -18,9 +19,11 @@ def distill(
     dev: training.Dev = None,
     vectors: training.Vectors = None,
     preset: training.Preset = "fast",
+    heads: training.Heads = "",
     lang: Annotated[str, typer.Option("--lang", show_default="the teacher's")] = "",
     labelled: Annotated[Path | None, typer.Option(help="Keep the teacher's labels, as CoNLL-U.")] = None,
     seed: training.Seed = 0,
+    force: Force = False,
     settings: training.Settings = None,
     gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
@@ -32,7 +35,17 @@ def distill(
     """Have a pipeline label raw text, and train a small one on that and the gold data."""
     options = reading.read_options(format, columns, encoding, labels, underscore_lemmas)
     overrides = training.parse_settings(settings)
-    recipe = Recipe(train, lang, dev or (), preset, vectors, seed=seed, overrides=overrides, options=options)
+    recipe = Recipe(
+        train,
+        lang,
+        dev or (),
+        preset,
+        vectors,
+        seed=seed,
+        overrides=overrides,
+        options=options,
+        heads=training.parse_heads(heads),
+    )
     with training.training_progress() as show:
         run(
             teacher,
@@ -40,6 +53,7 @@ def distill(
             recipe,
             output,
             labelled=labelled,
+            force=force,
             gpu_id=gpu_id,
             report=reading.Reporter(),
             on_step=show,

@@ -6,16 +6,19 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli.options import reading, training, workers
+from spacy_subword.cli.options.writing import Force
+from spacy_subword.errors import InputError
 lazy from spacy_subword.training.recipe import Recipe
 lazy from spacy_subword.training.train import train as run
 
 
 def train(
     corpora: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Annotated files or folders.")],
-    lang: training.Lang,
     output: training.Output,
+    lang: training.Lang = "",
     dev: training.Dev = None,
     preset: training.Preset = "fast",
+    heads: training.Heads = "",
     vectors: training.Vectors = None,
     transformer: training.Transformer = None,
     seed: training.Seed = 0,
@@ -23,7 +26,8 @@ def train(
     max_sentences: Annotated[
         int | None, typer.Option(min=1, help="The most to take from each TRAIN.")
     ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")] = False,
+    resume: training.Resume = False,
+    force: Force = False,
     settings: training.Settings = None,
     gpu_id: workers.GpuId = -1,
     format: reading.Format = None,
@@ -33,6 +37,8 @@ def train(
     underscore_lemmas: reading.UnderscoreLemmas = False,
 ) -> None:
     """Train a pipeline, with a head for each layer that the files annotate."""
+    if not lang and start_from is None:
+        raise InputError("give the language with --lang")
     recipe = Recipe(
         corpora,
         lang,
@@ -45,7 +51,10 @@ def train(
         max_sentences,
         training.parse_settings(settings),
         reading.read_options(format, columns, encoding, labels, underscore_lemmas),
+        heads=training.parse_heads(heads),
     )
     with training.training_progress() as show:
-        run(recipe, output, gpu_id=gpu_id, resume=resume, report=reading.Reporter(), on_step=show)
+        run(
+            recipe, output, gpu_id=gpu_id, resume=resume, force=force, report=reading.Reporter(), on_step=show
+        )
     typer.echo(f"Saved the best model to {output}", err=True)

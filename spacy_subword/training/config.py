@@ -1,9 +1,7 @@
 """A preset, resolved against the data into a config for `spacy train`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import partial, reduce
-from itertools import starmap
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,100 +9,89 @@ import spacy
 from thinc.api import Config
 
 from spacy_subword.corpus.annotations import ANNOTATIONS
-from spacy_subword.corpus.read import ReadOptions, Report
-from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.corpus.read import ReadOptions
 from spacy_subword.errors import InputError
-from spacy_subword.training.corpora import annotated_layers, load
+from spacy_subword.training.data.facts import Facts
 from spacy_subword.training.language import spacy_language
-from spacy_subword.training.preset import HEADS, Preset, Tree, merge, resolve_preset
-from spacy_subword.training.recipe import Recipe
-from spacy_subword.training.schedule import make_schedule, repeats
+from spacy_subword.training.preset import ENCODER, HEADS, Preset, Tree, merge, resolve_preset
+from spacy_subword.training.recipe import Recipe, absolute
+from spacy_subword.training.schedule import BATCHER, make_schedule, repeats
+from spacy_subword.training.settings import check_keys, check_models, split_settings
+from spacy_subword.training.tuning.base import Base
 from spacy_subword.vectors.find import table_kind
 
-ENCODER = "subword_encoder"
 _TOKENIZER = "spacy_subword.Tokenizer.v1"
-
-
-@dataclass(frozen=True)
-class Facts:
-    """What a config depends on in the data."""
-
-    layers: set[str]
-    n_words: int
-    #: The share of words that start with a capital.
-    capitalized: float
-    #: The number of words that a teacher has labelled.
-    n_labelled: int = 0
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> Facts:
-        n_words = sum(len(sentence.words) for sentence in sentences)
-        capitals = sum(word[0].isupper() for sentence in sentences for word in sentence.words)
-        return cls(annotated_layers(sentences), n_words, capitals / n_words)
-
-
-def read_facts(recipe: Recipe, report: Report | None = None) -> Facts:
-    """Read every file, so that a bad one is found before training starts."""
-    if not recipe.train:
-        raise InputError("there are no files to train on")
-    share: Any = "all" if recipe.dev else "train"
-    read = partial(load, options=recipe.options, report=report)
-    train = [read(path, share=share, max_sentences=recipe.max_sentences) for path in _paths(recipe.train)]
-    facts = Facts.of([sentence for corpus in train for sentence in corpus])
-    for path in _paths(recipe.dev):
-        if not facts.layers & annotated_layers(read(path)):
-            raise InputError(f"{path} annotates none of the layers that the training files do")
-    if recipe.labelled is not None:
-        labelled = Facts.of(load(_paths([recipe.labelled])[0], ReadOptions()))
-        facts = replace(facts, layers=facts.layers | labelled.layers, n_labelled=labelled.n_words)
-    return facts
+_PREFIX = "subword_"
+#: Where there is no dev set, progress is shown on this many training sentences at most.
+_MOST_SHOWN = 1000
 
 
 def make_config(recipe: Recipe, facts: Facts) -> Config:
-    changes: Tree = reduce(merge, starmap(_nested, recipe.overrides.items()), {})
-    preset = _preset(recipe, facts, {key: changes.pop(key) for key in Preset.model_fields if key in changes})
-    learnt = [layer.head for layer in ANNOTATIONS.values() if layer.field in facts.layers]
-    heads = [name for name in HEADS if name in preset.only and name in learnt]
-    if not heads:
-        raise InputError(f"{recipe.preset} trains {', '.join(preset.only)}, which the files do not annotate")
-    weights = {  # each head has an equal share in choosing the best checkpoint
-        layer.score: 1 / learnt.count(layer.head) if layer.field in facts.layers else None
-        for layer in ANNOTATIONS.values()
-        if layer.head in heads
-    }
-    scale = 1 if recipe.start_from is None else 0.5  # a full schedule would wash out what was learnt
-    components = _components(preset, heads)
+    to_preset, to_config = split_settings(recipe.overrides)
+    base = None if recipe.start_from is None else Base.find(recipe.start_from)
+    lang = recipe.lang or (base.meta["lang"] if base else "")
+    heads = _heads(recipe, facts, _preset(recipe, facts, to_preset, HEADS))
+    preset = _preset(recipe, facts, to_preset, heads)
+    schedule = preset.schedule
+    if base:
+        halved = base.schedule(schedule, lang, facts)
+        schedule = schedule.model_copy(
+            update={k: v for k, v in halved.items() if k not in to_preset.get("schedule", ())}
+        )
     config: Tree = {
-        "paths": {"train": _paths(recipe.train), "dev": _paths(recipe.dev or recipe.train)},
+        "paths": {"train": absolute(recipe.train), "dev": absolute(recipe.dev or recipe.train)},
         "system": {"seed": recipe.seed},
-        "nlp": {"lang": spacy_language(recipe.lang), "tokenizer": {"@tokenizers": _TOKENIZER}},
-        "components": components,
-        "corpora": {part: _corpus(recipe, part) for part in ("train", "dev")},
-        "training": make_schedule(facts.n_words + facts.n_labelled, preset.schedule, scale),
-        "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": recipe.lang}},
+        "nlp": {"lang": spacy_language(lang), "tokenizer": {"@tokenizers": _TOKENIZER}},
+        "components": _components(preset, heads),
+        "corpora": _corpora(recipe, facts, heads),
+        "training": make_schedule(facts.n_words + facts.n_labelled, schedule),
+        "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": lang}},
     }
-    config["training"]["score_weights"] = weights
-    config["corpora"]["train"]["repeats"] = repeats(facts.n_words, facts.n_labelled, preset.schedule)
+    config["corpora"]["train"]["repeats"] = repeats(facts.n_words, facts.n_labelled, schedule)
     merge(config, preset.config)
     _set_sources(config, recipe)
-    if recipe.start_from is not None:
-        _start_from(config, _model_folder(recipe.start_from))
-    config["nlp"]["pipeline"] = list(components)
-    merge(config, changes)
+    if base:
+        base.start(config, lang, facts, heads)
+    config["training"]["score_weights"] = _score_weights(
+        facts, heads, [*base.factories.values()] if base else []
+    )
+    config["nlp"]["pipeline"] = list(config["components"])
+
     defaults = spacy.util.load_config(spacy.language.DEFAULT_CONFIG_PATH)
-    if unknown := set(config) - {*defaults, "vars"}:
-        raise InputError(f"neither a preset nor a spaCy config has a section {unknown.pop()!r}")
+    check_models(to_preset, config["components"], base.factories if base else {})
+    check_keys(to_config, defaults.merge(config), {"sents_f", *(a.score for a in ANNOTATIONS.values())})
+    merge(config, to_config)
+    if config["training"]["batcher"].get("@batchers") == BATCHER:
+        config["corpora"]["train"].setdefault("deferred", True)
     return defaults.merge(Config(config, is_interpolated=False))
 
 
-def _preset(recipe: Recipe, facts: Facts, changes: Tree) -> Preset:
+def _heads(recipe: Recipe, facts: Facts, preset: Preset) -> list[str]:
+    """The factories of the heads that learn from the data."""
+    annotated = {layer.head for layer in ANNOTATIONS.values() if layer.field in facts.layers}
+    offered = [name for name in HEADS if name in preset.only and preset.heads.get(name) is not None]
+    short = ", ".join(name.removeprefix(_PREFIX) for name in offered) or "no head"
+    asked = {_PREFIX + name.removeprefix(_PREFIX): name for name in recipe.heads}
+    for factory, name in asked.items():
+        if factory not in offered:
+            raise InputError(f"--heads: the preset {recipe.preset} trains {short}, not {name!r}")
+        if factory not in annotated:
+            raise InputError(f"--heads: the files have no labels to train the {name} on")
+    if not (heads := [name for name in offered if name in (asked or annotated)]):
+        raise InputError(f"the preset {recipe.preset} trains {short}, which the files do not annotate")
+    return heads
+
+
+def _preset(recipe: Recipe, facts: Facts, changes: Tree, heads: Collection[str]) -> Preset:
     sets_pieces = any(name.startswith("encoder.layers.pieces.") for name in recipe.overrides)
     applies = {
-        "entities_only": facts.layers == {"entities"},
+        "entities_only": list(heads) == [ANNOTATIONS["entity"].head],
         "distilled": recipe.labelled is not None,
         "without_vectors": recipe.vectors is None and not sets_pieces,
     }
     preset = resolve_preset(recipe.preset, applies, changes)
+    if "dropout" in changes.get("schedule", ()):
+        preset.config.get("training", {}).pop("dropout", None)
     if preset.needs_vectors and recipe.vectors is None and recipe.start_from is None:
         raise InputError(f"the preset {recipe.preset} needs --vectors: {preset.needs_vectors}")
     if isinstance(layers := preset.encoder.get("layers"), dict):
@@ -118,10 +105,20 @@ def _preset(recipe: Recipe, facts: Facts, changes: Tree) -> Preset:
     return preset
 
 
+def _score_weights(facts: Facts, taught: list[str], others: list[str]) -> dict[str, float | None]:
+    """Each head that is taught has an equal share in choosing the best checkpoint."""
+    learnt = [a for a in ANNOTATIONS.values() if a.field in facts.layers and a.head in taught]
+    return {
+        layer.score: 1 / sum(a.head == layer.head for a in learnt) if layer in learnt else None
+        for layer in ANNOTATIONS.values()
+        if layer.head in taught + others
+    }
+
+
 def _components(preset: Preset, heads: list[str]) -> Tree:
     components = {ENCODER: {"factory": ENCODER, "model": preset.encoder}} if preset.encoder else {}
     for name in heads:
-        model = {"sentences": name == heads[0], **preset.heads[name]}
+        model = {"sentences": name == heads[0], **(preset.heads[name] or {})}
         if model.get("neighbours") is True:
             model["neighbours"] = preset.encoder.get("hidden_width", 0)
         if preset.encoder:
@@ -130,18 +127,25 @@ def _components(preset: Preset, heads: list[str]) -> Tree:
     return components
 
 
-def _corpus(recipe: Recipe, part: str) -> Tree:
-    corpus: Tree = {"@readers": "spacy_subword.Corpus.v1", "path": f"${{paths.{part}}}"}
+def _corpora(recipe: Recipe, facts: Facts, heads: list[str]) -> Tree:
+    reader: Tree = {"@readers": "spacy_subword.Corpus.v1"}
     defaults = asdict(ReadOptions())
     if options := {name: value for name, value in asdict(recipe.options).items() if value != defaults[name]}:
-        corpus["options"] = options
-    if not recipe.dev:
-        corpus["share"] = part
-    if part == "train":
-        corpus |= {"max_sentences": recipe.max_sentences, "seed": "${system.seed}"}
-        if recipe.labelled is not None:
-            corpus["labelled"] = _paths([recipe.labelled])[0]
-    return corpus
+        reader["options"] = options
+    if not facts.holds_out:
+        reader["hold_out"] = False
+    untaught = {a.field for a in ANNOTATIONS.values() if a.field in facts.layers and a.head not in heads}
+    if untaught and recipe.start_from is not None:
+        reader["without"] = sorted(untaught)
+    train, dev = (reader | {"path": f"${{paths.{part}}}", "share": part} for part in ("train", "dev"))
+    if recipe.dev:
+        train["apart_from"], dev["apart_from"] = "${paths.dev}", "${paths.train}"
+    elif not facts.has_dev:
+        dev |= {"share": "train", "max_sentences": min(recipe.max_sentences or _MOST_SHOWN, _MOST_SHOWN)}
+    train |= {"max_sentences": recipe.max_sentences, "seed": "${system.seed}"}
+    if recipe.labelled is not None:
+        train["labelled"] = absolute([recipe.labelled])[0]
+    return {"train": train, "dev": dev}
 
 
 def _set_sources(config: Tree, recipe: Recipe) -> None:
@@ -155,7 +159,7 @@ def _set_sources(config: Tree, recipe: Recipe) -> None:
             raise InputError(f"{taker} takes no --{name}")
         if value is not None:
             variables[name] = (
-                None if value == "none" else _paths([value])[0] if Path(value).exists() else value
+                None if value == "none" else absolute([value])[0] if Path(value).exists() else value
             )
         elif takers:
             variables.setdefault(name, None)
@@ -163,47 +167,6 @@ def _set_sources(config: Tree, recipe: Recipe) -> None:
             for block in takers:
                 if block["@architectures"] == "spacy_subword.Pieces.v1":
                     block.update({"pooling": ["mean"], "frozen": False} | block)
-
-
-def _start_from(config: Tree, folder: Path) -> None:
-    """Take the saved components' architectures and weights. A head that the data cannot train is kept as it
-    is, with its own copy of the encoder."""
-    saved = spacy.util.load_config(folder / "config.cfg", interpolate=True)
-    components, names = config["components"], saved["nlp"]["pipeline"]
-    if not set(names) & set(components):
-        raise InputError(f"{folder} has none of the components {', '.join(components)}")
-    if ENCODER not in names:
-        raise InputError(f"{folder} has no {ENCODER} to fine-tune")
-    for name in names:
-        block = saved["components"][name]
-        if name in components:
-            components[name] = block
-            merge(config["initialize"], {"components": {name: {"start_from": str(folder)}}})
-            continue
-        components[name] = {"source": str(folder)}
-        config["nlp"]["lang"] = saved["nlp"]["lang"]  # spaCy sources components within one language only
-        if "Listener" in block.get("model", {}).get("tok2vec", {}).get("@architectures", ""):
-            components[name]["replace_listeners"] = ["model.tok2vec"]
-        config["training"].setdefault("frozen_components", []).append(name)
-    for name in sorted(components, key=lambda name: [ENCODER, *HEADS, *names].index(name)):
-        components[name] = components.pop(name)
-
-
-def _model_folder(model: str | Path) -> Path:
-    folder = Path(model).resolve()
-    if not folder.exists() and spacy.util.is_package(str(model)):
-        folder = next(spacy.util.get_package_path(str(model)).glob("*/config.cfg"), folder / "_").parent
-    if not (folder / "config.cfg").is_file():
-        raise InputError(f"{model} is neither a pipeline's folder nor an installed one")
-    return folder
-
-
-def _paths(paths: Sequence[str | Path]) -> list[str]:
-    return [str(path) if str(path) == "-" else str(Path(path).absolute()) for path in paths]
-
-
-def _nested(name: str, value: Any) -> Tree:
-    return reduce(lambda inner, key: {key: inner}, reversed(name.split(".")), value)
 
 
 def _blocks(tree: Mapping[str, Any]) -> Iterator[Tree]:

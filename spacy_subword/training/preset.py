@@ -14,6 +14,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.training.schedule import Schedule
 
 Tree = dict[str, Any]
+ENCODER = "subword_encoder"
 #: The factories of the heads, in the order in which they run.
 HEADS = tuple(dict.fromkeys(annotation.head for annotation in ANNOTATIONS.values()))
 type Head = Literal[*HEADS]  # type: ignore[valid-type]
@@ -22,7 +23,8 @@ type Head = Literal[*HEADS]  # type: ignore[valid-type]
 class Preset(BaseModel, extra="forbid"):
     schedule: Schedule
     encoder: Tree = {}
-    heads: dict[Head, Tree]
+    #: `None` leaves a head out.
+    heads: dict[Head, Tree | None]
     #: The heads that it trains.
     only: list[Head] = list(HEADS)
     #: Below this share of capitalized words, the shape layer is left out.

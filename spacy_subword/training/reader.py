@@ -2,12 +2,14 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.training.batchers import minibatch_by_words
 from spacy.vocab import Vocab
 
 from spacy_subword.corpus.docs import to_doc
@@ -17,17 +19,40 @@ from spacy_subword.errors import InputError
 from spacy_subword.evaluation.predict import run_together
 from spacy_subword.marks import AUGMENTED, CORPUS, UNTRUSTED_CUTS
 from spacy_subword.training.augment import contractions_only, in_capitals
-from spacy_subword.training.corpora import Share, load
+from spacy_subword.training.data.breaks import LONGEST_SENTENCE
+from spacy_subword.training.data.corpora import Corpora, capped, divide, joined, load
+lazy from spacy_subword.training.tuning.unused import with_unused_types
 
-#: A file with no sentence breaks is cut into Docs of this length.
-_LONGEST_DOC = 256
+Share = Literal["all", "train", "dev"]
+Paths = str | list[str] | None
+
 _VIEW = {UNTRUSTED_CUTS: True}
 _TAGS = ["POS", "TAG", "MORPH"]
 
 
+class Original(Example):
+    """An example that brings altered `copies` to the batcher, so that only training counts them."""
+
+    copies: Sequence[Example] = ()
+
+
+@spacy.registry.batchers("spacy_subword.Batcher.v1")
+def create_batcher(
+    size: int, tolerance: float = 0.2, discard_oversize: bool = False
+) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
+    """spaCy's `batch_by_words`, over the examples and the copies that a `deferred` reader left with them."""
+
+    def batches(examples: Iterable[Example]) -> Iterable[list[Example]]:
+        epoch = [each for example in examples for each in (example, *getattr(example, "copies", ()))]
+        random.shuffle(epoch)
+        return minibatch_by_words(epoch, size, tolerance, discard_oversize)
+
+    return batches
+
+
 @spacy.registry.readers("spacy_subword.Corpus.v1")
 def create_reader(
-    path: str | list[str] | None,
+    path: Paths,
     options: dict[str, Any] | None = None,
     share: Share = "all",
     max_sentences: int | None = None,
@@ -37,12 +62,20 @@ def create_reader(
     labelled: str | None = None,
     gold_tags: bool = False,
     seed: int = 0,
+    apart_from: Paths = None,
+    hold_out: bool = True,
+    deferred: bool = False,
+    without: Sequence[str] = (),
+    base: str | None = None,
 ) -> Callable[[Language], Iterable[Example]]:
     """Read one corpus or several, with `ReadOptions` as a dict. docs/training.md describes the settings."""
+    #: The last vocab and its examples, since spaCy asks for them once for each component.
     made: list[tuple[Vocab, list[Example]]] = []
 
     def docs(vocab: Vocab, sentences: list[Sentence], repeats: int, notes: dict[str, Any]) -> Iterator[Doc]:
         rng, altered = random.Random(seed), notes | _VIEW | {AUGMENTED: True}
+        if without:
+            sentences = [replace(sentence, **dict.fromkeys(without)) for sentence in sentences]  # type: ignore[arg-type]
         for repeat in range(repeats):
             for group in _groups(sentences, join, rng):
                 yield from _docs(vocab, group, altered if repeat else notes)
@@ -51,33 +84,62 @@ def create_reader(
                 if rng.random() < capitals:
                     yield from _docs(vocab, [in_capitals(group[0])], altered)
 
-    def references(vocab: Vocab) -> Iterator[Doc]:
-        if path is None:
-            raise InputError("the corpus has no path: give --paths.train and --paths.dev")
-        for corpus in [path] if isinstance(path, str) else path:
-            sentences = load(corpus, ReadOptions(**options or {}), share=share, max_sentences=max_sentences)
-            yield from docs(vocab, sentences, repeats, {CORPUS: corpus})
+    def references(nlp: Language) -> Iterator[Doc]:
+        corpora = _share(path, apart_from, ReadOptions(**options or {}), share, hold_out)
+        corpora = {name: capped(sentences, max_sentences) for name, sentences in corpora.items()}
+        for name, sentences in (corpora if base is None else with_unused_types(corpora, base)).items():
+            yield from docs(nlp.vocab, sentences, repeats, {CORPUS: name})
         if labelled is not None:
-            yield from docs(vocab, load(labelled, ReadOptions()), 1, _VIEW)
+            yield from docs(nlp.vocab, joined(load(labelled, ReadOptions()).train), 1, _VIEW)
 
     def examples(nlp: Language) -> list[Example]:
         if not made or made[0][0] is not nlp.vocab:
-            made[:] = [
-                (nlp.vocab, [Example(_unlabelled(doc, gold_tags), doc) for doc in references(nlp.vocab)])
-            ]
+            found = [Original(_unlabelled(doc, gold_tags), doc) for doc in references(nlp)]
+            made[:] = [(nlp.vocab, _deferring(found) if deferred else [*found])]
         return made[0][1]
 
     return examples
 
 
+def _share(path: Paths, apart_from: Paths, options: ReadOptions, share: Share, hold_out: bool) -> Corpora:
+    if path is None:
+        raise InputError("the corpus has no path: give --paths.train and --paths.dev")
+    own, other = ([paths] if isinstance(paths, str) else paths or [] for paths in (path, apart_from))
+    if share == "train":
+        return divide(own, other, options, holding_out=hold_out).train
+    if share == "dev":
+        train, dev = (other, own) if other else (own, [])
+        return divide(train, dev, options, holding_out=hold_out).dev
+    corpora = {}
+    for name in own:
+        files, *others = filter(None, load(name, options))
+        if others:
+            raise InputError(f'{name} holds several splits: set the reader\'s share to "train" or "dev"')
+        corpora[name] = joined(files)
+    return corpora
+
+
+def _deferring(examples: list[Original]) -> list[Example]:
+    originals, copies = sides = list[Original](), list[Original]()
+    for example in examples:
+        sides[AUGMENTED in example.reference.user_data].append(example)
+    for n, original in enumerate(originals):
+        original.copies = copies[n :: len(originals)]
+    return [*originals]
+
+
 def _groups(sentences: Sequence[Sentence], join: int, rng: random.Random) -> Iterator[list[Sentence]]:
-    """Runs of sentences. A Doc is annotated for entities either throughout or not at all."""
+    """Runs of sentences that are alike in which layers they annotate, and in who cut their words.
+
+    A long sentence stands alone.
+    """
     group: list[Sentence] = []
-    room = 0
+    room = n_words = 0
     for sentence in sentences:
-        if group and (room <= 0 or (group[0].entities is None) != (sentence.entities is None)):
+        n_words += len(sentence.words)
+        if group and (room <= 0 or n_words > LONGEST_SENTENCE or _kind(group[0]) != _kind(sentence)):
             yield group
-            group = []
+            group, n_words = [], len(sentence.words)
         if not group:
             room = rng.randint(join // 4, join)
         group.append(sentence)
@@ -86,12 +148,17 @@ def _groups(sentences: Sequence[Sentence], join: int, rng: random.Random) -> Ite
         yield group
 
 
+def _kind(sentence: Sentence) -> tuple[bool, ...]:
+    return sentence.entities is None, sentence.heads is None, sentence.guessed_cuts
+
+
 def _docs(vocab: Vocab, sentences: Sequence[Sentence], user_data: dict[str, Any]) -> Iterator[Doc]:
+    """One Doc, or several if it would be long and has no tree to keep whole."""
     whole = to_doc(vocab, run_together(sentences))
-    starts = range(0, len(whole), _LONGEST_DOC)
-    for doc in [whole[at : at + _LONGEST_DOC].as_doc() for at in starts] if starts[1:] else [whole]:
+    starts = range(0, 0 if sentences[0].heads else len(whole), LONGEST_SENTENCE)
+    for doc in [whole[at : at + LONGEST_SENTENCE].as_doc() for at in starts] if starts[1:] else [whole]:
         doc.has_unknown_spaces = whole.has_unknown_spaces
-        doc.user_data.update(user_data)
+        doc.user_data.update(user_data | (_VIEW if sentences[0].guessed_cuts else {}))
         yield doc
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_subword.corpus.options import ReadOptions
+from spacy_subword.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Recipe:
     """The arguments of `spacy-subword train`."""
 
     train: Sequence[str | Path]
+    #: `""` takes the language of `start_from`, or of a teacher.
     lang: str
     dev: Sequence[str | Path] = ()
     preset: str = "fast"
@@ -29,3 +31,19 @@ class Recipe:
     options: ReadOptions = field(default_factory=ReadOptions)
     #: A CoNLL-U file that a teacher has labelled, to learn from as well.
     labelled: Path | None = None
+    #: The heads to train, such as "tagger". By default, all that the data annotates.
+    heads: Sequence[str] = ()
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The corpora that the run reads, and the pipeline that it starts from."""
+        return [Path(path) for path in (*self.train, *self.dev, self.start_from) if path is not None]
+
+
+def absolute(paths: Sequence[str | Path]) -> list[str]:
+    """The paths as a config holds them."""
+    found = [str(path) if str(path) == "-" else str(Path(path).absolute()) for path in paths]
+    for path in found:
+        if "${" in path:
+            raise InputError(f"spaCy's config would read the ${{ in {path} as a variable: rename it")
+    return found

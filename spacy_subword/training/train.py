@@ -1,35 +1,28 @@
-"""A training run: spaCy's own loop, with checkpoints that never cost an earlier model."""
+"""A training run: from a recipe to a config, and from that to a finished model."""
 
-import shutil
-from collections.abc import Callable
-from itertools import chain, islice
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import spacy
 from confection import ConfigValidationError
 from spacy.language import Language
-from spacy.schemas import ConfigSchemaTraining
-from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from thinc.api import Config, fix_random_seed
+from thinc.api import Config
 
 from spacy_subword.corpus.read import Report
 from spacy_subword.errors import InputError
-from spacy_subword.files import replacing
+from spacy_subword.files import Output
 from spacy_subword.pipeline.loading import load_pipeline, use_gpu
-from spacy_subword.training.config import make_config, read_facts
-from spacy_subword.training.corpora import reading_once
-from spacy_subword.training.recipe import Recipe
-
-
-class Step(NamedTuple):
-    step: int
-    total: int
-    #: The dev scores that choose the checkpoint, on the steps that are evaluated.
-    scores: dict[str, float] | None = None
-    #: Where this step's model was saved, if it is the best so far.
-    saved: Path | None = None
+from spacy_subword.training.checkpoints import Checkpoints, claimed, read_checkpoint
+from spacy_subword.training.config import make_config
+from spacy_subword.training.data.corpora import reading_once
+from spacy_subword.training.data.facts import read_facts
+from spacy_subword.training.data.sources import Source, inherited, sources_of, without_repeats
+from spacy_subword.training.loop import Loop, Step
+from spacy_subword.training.recipe import Recipe, absolute
+from spacy_subword.training.tuning.base import Base
 
 
 def train(
@@ -38,107 +31,76 @@ def train(
     *,
     gpu_id: int = -1,
     resume: bool = False,
+    force: bool = False,
     report: Report | None = None,
     on_step: Callable[[Step], None] | None = None,
 ) -> dict[str, Any]:
     """Train a pipeline into `output`, and return its dev scores.
 
-    While an earlier model is there, checkpoints go to `output.partial`, and replace it only at the end.
+    Without `force`, the folder may hold only what an earlier run on the same files has left there.
     """
-    output = output.resolve()
-    beside = output.with_name(f"{output.name}.partial")
-    for folder in (output, beside):
-        check_replaceable(folder)
+    with claimed(
+        Output(Path(output), "train", recipe.inputs, force=force, folder=True), resume
+    ) as checkpoints:
+        return run(recipe, checkpoints, gpu_id=gpu_id, resume=resume, report=report, on_step=on_step)
+
+
+def run(
+    recipe: Recipe,
+    checkpoints: Checkpoints,
+    *,
+    gpu_id: int,
+    resume: bool,
+    report: Report | None,
+    on_step: Callable[[Step], None] | None,
+    sources: Sequence[Source] = (),
+) -> dict[str, Any]:
+    """As `train`, into an output that is claimed already. `sources` are those beyond the recipe's."""
     use_gpu(gpu_id)
     with reading_once():
-        config = make_config(recipe, read_facts(recipe, report))
-        checkpoint = beside if (output / "meta.json").exists() else output
-        if resume:
-            checkpoint = beside if beside.exists() else output
+        facts = read_facts(recipe, report)
+        config = make_config(recipe, facts)
+        base = None if recipe.start_from is None else Base.find(recipe.start_from)
+        identity = {
+            "settings": blake2b(config.to_bytes(interpolate=False), digest_size=8).hexdigest(),
+            "data": facts.digest,
+        }
         try:
-            nlp = _resumed(checkpoint, config) if resume else init_nlp(config, use_gpu=gpu_id)
-            _run(nlp, checkpoint, on_step or (lambda step: None))
+            if resume:
+                nlp = _resumed(checkpoints.folder, config, identity)
+            else:
+                nlp = init_nlp(config, use_gpu=gpu_id)
+                earlier = inherited(base.meta, base.config) if base else []
+                nlp.meta["sources"] = without_repeats(
+                    [*earlier, *sources, *sources_of(absolute(recipe.train))]
+                )
+                nlp.meta["checkpoint"] = identity | {"finished": False}
+            if not nlp.meta["checkpoint"]["finished"]:
+                strings = base.strings() if base else []
+                Loop(nlp, checkpoints, facts.has_dev, strings).run(on_step or (lambda step: None), resume)
+                checkpoints.finish()
+            elif report:
+                report(f"The run in {checkpoints.folder} has finished already")
         except ConfigValidationError as error:
             raise InputError(f"the settings are not valid: {str(error).strip()}") from error
-    if checkpoint != output:
-        with replacing(output) as draft:
-            shutil.copytree(checkpoint, draft)
-    if beside.exists():
-        shutil.rmtree(beside)
-    return spacy.util.load_meta(output / "meta.json")["performance"]
+    return json.loads((checkpoints.output / "meta.json").read_bytes())["performance"]
 
 
-def check_replaceable(folder: Path) -> None:
-    """Refuse to write over anything but a pipeline."""
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file; the output is a folder")
-    ours = {"config.cfg", "meta.json", "tokenizer", "vocab"}
-    if (folder / "meta.json").is_file() and (folder / "config.cfg").is_file():
-        ours.update(spacy.util.load_config(folder / "config.cfg").get("components", ()))
-    else:
-        ours.clear()
-    if others := sorted({entry.name for entry in folder.iterdir()} - ours - {".DS_Store"}):
-        raise InputError(
-            f"{folder} holds {others[0]}, which training would delete: move it, or train elsewhere"
-        )
-
-
-def _resumed(checkpoint: Path, config: Config) -> Language:
-    if not (checkpoint / "meta.json").is_file():
-        raise InputError(f"{checkpoint} holds no run to resume")
-    nlp = load_pipeline(checkpoint)
-    for section, key in (("paths", "train"), ("training", "max_steps"), ("system", "seed")):
-        if nlp.config[section][key] != config[section][key]:
-            raise InputError(
-                f"the run in {checkpoint} had another {section}.{key}: resume with the same arguments"
-            )
+def _resumed(folder: Path, config: Config, identity: Mapping[str, str]) -> Language:
+    if "settings" not in (saved := read_checkpoint(folder)):
+        raise InputError(f"{folder} holds no run to resume")
+    nlp, advice = load_pipeline(folder), "resume with the same arguments, or leave out --resume"
+    if saved["data"] != identity["data"]:
+        raise InputError(f"the run in {folder} had other data: {advice}")
+    if saved["settings"] != identity["settings"]:
+        changed = next(_differences(config, nlp.config), "setting")
+        raise InputError(f"the run in {folder} had another {changed}: {advice}")
     return nlp
 
 
-def _run(nlp: Language, checkpoint: Path, on_step: Callable[[Step], None]) -> None:
-    """The steps of `spacy.training.loop.train`, from the pipeline's own last checkpoint if it has one."""
-    config = nlp.config.interpolate()
-    fix_random_seed(config["training"]["seed"])
-    settings = spacy.registry.resolve(config["training"], schema=ConfigSchemaTraining)
-    train_corpus, dev_corpus = spacy.util.resolve_dot_names(
-        config, [settings["train_corpus"], settings["dev_corpus"]]
-    )
-    total, optimizer = settings["max_steps"], settings["optimizer"]
-    done, best = (nlp.meta.get("checkpoint", {}).get(key, 0) for key in ("step", "score"))
-    if total and done >= total:
-        return
-    for _ in range(done):
-        optimizer.step_schedules()
-    batches = loop.create_train_batches(nlp, train_corpus, settings["batcher"], settings["max_epochs"])
-    evaluate = loop.create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
-    # spaCy also evaluates after the first batch, which would be time spent on a model that nobody wants.
-    results = chain([(-1.0, {})], iter(evaluate, None))
-    steps = loop.train_while_improving(
-        nlp,
-        optimizer,
-        islice(batches, done, None),
-        lambda: next(results),
-        max_steps=total - done,
-        exclude=settings["frozen_components"],
-        annotating_components=settings["annotating_components"],
-        accumulate_gradient=settings["accumulate_gradient"],
-        **{key: settings[key] for key in ("dropout", "patience", "eval_frequency", "before_update")},
-    )
-    for _, info, _ in steps:
-        step = Step(done + info["step"], total)
-        if info["other_scores"]:
-            names = (name for name, weight in settings["score_weights"].items() if weight)
-            scores = info["other_scores"]
-            step = step._replace(scores={name: scores[name] for name in names if name in scores})
-            if info["score"] >= best:
-                best, step = info["score"], step._replace(saved=checkpoint)
-                nlp.meta["checkpoint"] = {"step": step.step, "score": best}
-                with nlp.select_pipes(disable=settings["frozen_components"]):
-                    loop.update_meta(settings, nlp, info)
-                with replacing(checkpoint) as draft:
-                    nlp.to_disk(draft)
-        on_step(step)
-    if "checkpoint" not in nlp.meta:
-        raise InputError("training ended before its first evaluation: lower training.eval_frequency")
+def _differences(new: Mapping[str, Any], old: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in new.items():
+        if isinstance(value, Mapping) and isinstance(old.get(key), Mapping):
+            yield from (f"{key}.{inner}" for inner in _differences(value, old[key]))
+        elif value != old.get(key):
+            yield key

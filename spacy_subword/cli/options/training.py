@@ -12,7 +12,7 @@ lazy from rich.progress import Progress
 
 from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.errors import InputError
-lazy from spacy_subword.training.train import Step
+lazy from spacy_subword.training.loop import Step
 
 
 def _language(code: str) -> str:
@@ -32,12 +32,21 @@ Vectors = Annotated[
 ]
 Transformer = Annotated[str | None, typer.Option("--transformer", help="Another encoder than the preset's.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1)]
+Heads = Annotated[
+    str,
+    typer.Option("--heads", help="Such as tagger,lemmatizer.", show_default="all that the data annotates"),
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with a run that was stopped.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change the preset or the config; repeatable."),
 ]
 
-_NAMES = {annotation.score: annotation.title for annotation in ANNOTATIONS.values()}
+_NAMES = {annotation.score: annotation.title for annotation in ANNOTATIONS.values()} | {"sents_f": "Sent. F"}
+
+
+def parse_heads(heads: str) -> list[str]:
+    return heads.replace(",", " ").split()
 
 
 def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:

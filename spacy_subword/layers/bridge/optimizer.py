@@ -1,5 +1,7 @@
 """torch's optimizers, driven by the settings and the schedule of thinc's."""
 
+from typing import Any
+
 import torch
 from thinc.api import Optimizer
 from torch import Tensor, nn
@@ -40,6 +42,16 @@ class TorchOptimizer:
                     weight.new_zeros(()),
                 )
         self._sparse = torch.optim.SparseAdam(sparse) if sparse else None
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"dense": list(self._states.values()), "sparse": self._sparse and self._sparse.state_dict()}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        for own, theirs in zip(self._states.values(), saved["dense"], strict=True):
+            for tensor, values in zip(own, theirs, strict=True):
+                tensor.copy_(values)
+        if self._sparse is not None:
+            self._sparse.load_state_dict(saved["sparse"])
 
     def step(self, settings: Optimizer) -> None:
         rate = float(settings.learn_rate)

@@ -69,10 +69,14 @@ class Bridge(Shim):
             finally:
                 self.module.eval()
 
-    def finish_update(self, optimizer: Optimizer) -> None:
+    @property
+    def optimizer(self) -> TorchOptimizer:
         if self._optimizer is None:
             self._optimizer = TorchOptimizer(self.module)
-        self._optimizer.step(optimizer)
+        return self._optimizer
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        self.optimizer.step(optimizer)
         for part in self._parts:
             part.forget()
 

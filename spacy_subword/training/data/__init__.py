@@ -1,0 +1,1 @@
+"""What a run learns from: its sentences, what is held out of them, and what the model records of them."""

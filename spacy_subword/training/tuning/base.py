@@ -1,0 +1,120 @@
+"""The pipeline that is fine-tuned, and the config that starts from it."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import spacy
+
+from spacy_subword.errors import InputError
+from spacy_subword.training.data.facts import FEW_WORDS, Facts
+from spacy_subword.training.preset import ENCODER, HEADS, Tree, merge
+from spacy_subword.training.schedule import Schedule
+
+#: With fewer words, another language code is not enough to give up what the model knew.
+_ENOUGH_TO_MOVE = 300
+_BASE = "${paths.base}"
+
+
+@dataclass(frozen=True)
+class Base:
+    folder: Path
+    config: Tree
+    meta: dict[str, Any]
+
+    @classmethod
+    def find(cls, model: str | Path) -> Self:
+        folder = Path(model).resolve()
+        if not folder.exists() and spacy.util.is_package(str(model)):
+            folder = next(spacy.util.get_package_path(str(model)).glob("*/config.cfg"), folder / "_").parent
+        if not (folder / "config.cfg").is_file():
+            raise InputError(f"{model} is neither a pipeline's folder nor an installed one")
+        try:
+            config = spacy.util.load_config(folder / "config.cfg", interpolate=True)
+            base = cls(folder, config, spacy.util.load_meta(folder / "meta.json"))
+            factories = base.factories
+        except (ValueError, KeyError) as error:
+            raise InputError(
+                f"{model} has a damaged config.cfg or meta.json: {str(error).strip()}"
+            ) from error
+        if ENCODER not in factories.values():
+            raise InputError(f"{folder} has no {ENCODER} to fine-tune")
+        return base
+
+    @property
+    def factories(self) -> dict[str, str]:
+        """By the name of each component, in order."""
+        return {name: self.config["components"][name]["factory"] for name in self.config["nlp"]["pipeline"]}
+
+    def strings(self) -> list[str]:
+        """Those of its vocab, if it has a component of another package, which may need them."""
+        if set(self.factories.values()) <= {ENCODER, *HEADS}:
+            return []
+        return json.loads((self.folder / "vocab" / "strings.json").read_bytes())
+
+    def is_moved(self, lang: str, facts: Facts) -> bool:
+        """Whether the model is to learn another language, in place of knowing its own better."""
+        return lang != self.meta["lang"] and facts.n_words >= _ENOUGH_TO_MOVE
+
+    def schedule(self, schedule: Schedule, lang: str, facts: Facts) -> Tree:
+        """What fine-tuning changes in a preset's schedule."""
+        halved: Tree = {"learn_rate": schedule.learn_rate / 2, "epochs": schedule.epochs / 2}
+        if self.is_moved(lang, facts):
+            return halved | {"min_steps": -(-schedule.min_steps // 2)}
+        return halved | {"min_steps": 200, "min_batch_words": 200}
+
+    def start(self, config: Tree, lang: str, facts: Facts, taught: Collection[str]) -> None:
+        """Change a config for the new data alone into one that adds that data to this pipeline.
+
+        `taught` are the factories of the heads that the data has labels for.
+        """
+        moved, factories = self.is_moved(lang, facts), self.factories
+        config["paths"]["base"] = str(self.folder)
+        config["components"] = self._components(config["components"])
+        starts, frozen = {}, []
+        for name, factory in factories.items():
+            if factory in (ENCODER, *HEADS):
+                starts[name] = {"start_from": _BASE}
+            else:
+                frozen.append(name)
+        config["training"].setdefault("frozen_components", []).extend(frozen)
+        merge(config["initialize"], {"components": starts})
+        if frozen or not moved:  # spaCy sources components within one language only
+            config["nlp"]["lang"] = self.config["nlp"]["lang"]
+        if not moved:
+            for corpus in config["corpora"].values():
+                corpus["base"] = _BASE
+            if facts.n_words < FEW_WORDS:  # an early checkpoint might lack the corrections
+                config["training"]["eval_frequency"] = config["training"]["max_steps"]
+
+    def _components(self, fresh: Tree) -> Tree:
+        """The saved components, and among them those of the `fresh` heads that the pipeline lacks."""
+        factories = self.factories
+        blocks = {name: self._block(name) for name in factories}
+        names = list(factories)
+        for name in (name for name in fresh if name not in factories.values()):
+            if name in names:
+                raise InputError(f"{self.folder} has another kind of component under the name {name}")
+            earlier = (ENCODER, *HEADS[: HEADS.index(name)])
+            names.insert(max(n for n, old in enumerate(names) if factories[old] in earlier) + 1, name)
+            model = fresh[name]["model"]
+            model["sentences"] = not any(block.get("model", {}).get("sentences") for block in blocks.values())
+            if "upstream" in model.get("tok2vec", ()):
+                model["tok2vec"]["upstream"] = next(old for old in names if factories.get(old) == ENCODER)
+            blocks[name], factories[name] = fresh[name], name
+        return {name: blocks[name] for name in names}
+
+    def _block(self, name: str) -> Tree:
+        """Another package's component stays as it is, and so needs its own copy of our encoder."""
+        block = self.config["components"][name]
+        if block["factory"] in (ENCODER, *HEADS):
+            return block
+        tok2vec = block.get("model", {}).get("tok2vec", {})
+        upstream = tok2vec.get("upstream", "*")
+        listens = (
+            "Listener" in tok2vec.get("@architectures", "")
+            and self.factories.get(upstream, ENCODER) == ENCODER
+        )
+        return {"source": str(self.folder)} | ({"replace_listeners": ["model.tok2vec"]} if listens else {})
