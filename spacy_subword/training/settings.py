@@ -19,7 +19,17 @@ _REFUSED = {
     "pretraining": "it is for `spacy pretrain`",
 }
 #: Sections that spaCy lets hold any key, where one that nothing reads is a slip.
-_OPEN_SECTIONS = ("paths", "system", "vars", "corpora", "components", "training", "nlp", "initialize", "initialize.components")
+_OPEN_SECTIONS = (
+    "paths",
+    "system",
+    "vars",
+    "corpora",
+    "components",
+    "training",
+    "nlp",
+    "initialize",
+    "initialize.components",
+)
 _ABSENT = object()
 
 
