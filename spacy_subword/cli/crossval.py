@@ -75,6 +75,8 @@ def crossval(
     study = make_study({"title": "Cross-validation", "corpora": {lang: corpus}, "systems": systems}, "")
     with nullcontext(str(output)) if output else TemporaryDirectory() as folder:
         where = Workers(count, scheduler, not cpu)
-        results, name = cross_validate(study, Path(folder), where, force=force, report=workers.say)
+        results, name = cross_validate(
+            study, Path(folder), where, force=force, report=workers.say, reading=reading.Reporter()
+        )
     show(*results.only(name).summary_sheets(), *closing_sheets(results.only(name)))
     workers.check_failures(results.failures)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from spacy_subword.cli.options import reading
+from spacy_subword.cli.options.writing import Force
 lazy from spacy_subword.shipping.card import About
 lazy from spacy_subword.shipping.package import Release
 lazy from spacy_subword.shipping.package import package as build
@@ -20,7 +21,7 @@ def package(
         str | None, typer.Option(help="Follows the language: news gives hu_news.", show_default="pipeline")
     ] = None,
     version: Annotated[str | None, typer.Option(show_default="the pipeline's, or 0.0.0")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a wheel of this name and version.")] = False,
+    force: Force = False,
     test: Annotated[
         list[Path] | None,
         typer.Option(help="A corpus to score; repeatable.", show_default="dev scores", rich_help_panel=_CARD),

@@ -57,6 +57,6 @@ def sweep(
     )
     show(*all_sheets(results))
     workers.say(f"Wrote results.csv, results.md and results.html in {output}")
-    for wheel in make_wheels(plan, sweeps.select(plan, only or ()), wheels) if wheels else ():
+    for wheel in make_wheels(plan, sweeps.select(plan, only or ()), wheels, force) if wheels else ():
         workers.say(f"Wrote {wheel}")
     workers.check_failures(results.failures)

@@ -1,16 +1,19 @@
 """What a reader must know to take scores rightly: layers left out, labels that differ, and leaks."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from spacy.language import Language
+from spacy.util import load_config
+from thinc.api import Config
 
 from spacy_subword.corpus.annotations import ANNOTATIONS, WORD_ANNOTATIONS
 from spacy_subword.corpus.options import ReadOptions
-from spacy_subword.corpus.read import read
 from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.corpus.splits import find_splits
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.flat import FlatCorpus
 from spacy_subword.evaluation.labels import TABLES
@@ -87,18 +90,25 @@ def _named(labels: Counter[str]) -> str:
     )
 
 
-def corpus_paths(nlp: Language, part: str) -> list[Path]:
-    """The paths of the pipeline's "train" or "dev" corpora, as its config has them."""
-    paths = nlp.config.get("paths", {}).get(part) or []
-    return [Path(path) for path in ([paths] if isinstance(paths, str) else paths) if path != "-"]
-
-
-def saved_corpus(nlp: Language, part: str) -> list[Sentence]:
-    """The sentences of those of the pipeline's "train" or "dev" corpora that can still be read."""
+def saved_corpus(nlp: Language, split: Literal["train", "dev"]) -> list[Sentence]:
+    """What can still be read of a split that the pipeline, or one that it started from, was trained with."""
     sentences: list[Sentence] = []
-    options = nlp.config.interpolate().get("corpora", {}).get(part, {}).get("options")
-    for path in corpus_paths(nlp, part):
+    config, seen = nlp.config, set()
+    while True:
+        sentences += _named_corpus(config, split)
+        base = config.get("paths", {}).get("base")
+        if split == "dev" or not base or base in seen or not Path(base, "config.cfg").is_file():
+            return sentences
+        seen.add(base)
+        config = load_config(Path(base, "config.cfg"))
+
+
+def _named_corpus(config: Config, split: str) -> Iterator[Sentence]:
+    paths = config.get("paths", {}).get(split) or []
+    settings = config.interpolate().get("corpora", {}).get(split, {}).get("options") or {}
+    for path in map(Path, [paths] if isinstance(paths, str) else paths):
         if path.is_file() or path.is_dir():  # a pipe would wait for ever
             with suppress(InputError, OSError):
-                sentences += read(path, ReadOptions(**options if isinstance(options, Mapping) else {}))
-    return sentences
+                splits = find_splits(path, ReadOptions(**settings))
+                for sentences in (getattr(splits, split) or splits.train).values():
+                    yield from sentences

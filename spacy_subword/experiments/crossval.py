@@ -17,13 +17,16 @@ from spacy_subword.workers import Workers
 
 
 def cross_validate(
-    study: Study, output: Path, workers: Workers, *, force: bool = False, report: Report
+    study: Study, output: Path, workers: Workers, *, force: bool = False, report: Report, reading: Report
 ) -> tuple[Results, str]:
-    """Run a study of one corpus. Returns the results of all that the folder has, and that corpus's name."""
+    """Run a study of one corpus. Returns the results of all that the folder has, and that corpus's name.
+
+    `report` hears of the runs, and `reading` of how files are read.
+    """
     saved = output / MARK / "crossval.json"
     with owning(output, force):
         whole, corpus, systems = _merged(_read(saved), study)
-        plan = make_plan(whole, Path(), output, report)
+        plan = make_plan(whole, Path(), output, reading)
         seeds = next(iter(study.systems.values())).seeds or study.seeds
         wanted = [f"{corpus}/{system}/*/seed{seed}" for system in systems for seed in seeds]
         if problem := next(

@@ -60,8 +60,8 @@ class Dataset:
         self._corpus, self._data, self._report = corpus, data, report
         dev, tests = self._paths(corpus.dev), {name: self._paths(p) for name, p in corpus.tests.items()}
         held_out = {path.resolve() for paths in (dev, *tests.values()) for path in paths}
-        own = self._paths([corpus.folder] if corpus.folder else corpus.train or corpus.files)
-        found = [self._splits_of(path) for path in own if path.resolve() not in held_out]
+        self.origins = self._paths([corpus.folder] if corpus.folder else corpus.train or corpus.files)
+        found = [self._splits_of(path) for path in self.origins if path.resolve() not in held_out]
         trained = (files for splits in found for files in (splits if corpus.files else [splits.train]))
         train = _portion({f: s for f, s in files.items() if f.resolve() not in held_out} for files in trained)
         self._given = Split(train, self._pooled(dev), {name: self._pooled(p) for name, p in tests.items()})

@@ -50,6 +50,8 @@ class Plan:
     cells: dict[str, Cell] = field(default_factory=dict)
     #: Why a cell cannot be run, by name.
     problems: dict[str, str] = field(default_factory=dict)
+    #: The files and folders that each corpus's training data comes from.
+    origins: dict[str, list[Path]] = field(default_factory=dict)
     #: The number of sentences in each corpus.
     sizes: dict[str, int] = field(default_factory=dict)
 
@@ -82,6 +84,7 @@ class _Planner:
             try:
                 self._datasets[name] = Dataset(corpus, data, report)
                 self.plan.sizes[name] = self._datasets[name].n_sentences
+                self.plan.origins[name] = self._datasets[name].origins
             except (InputError, OSError) as error:
                 self._unreadable[name] = str(error)
 

@@ -21,11 +21,20 @@ from thinc.api import Config
 
 from spacy_subword.corpus.options import ReadOptions
 from spacy_subword.errors import InputError
-from spacy_subword.files import replacing
+from spacy_subword.files import Output, replacing
 from spacy_subword.pipeline.loading import load_pipeline
-from spacy_subword.shipping.card import DATA_LICENCES, About, data_licences, measure, model_card
+from spacy_subword.shipping.card import DATA_LICENCES, About, data_licences, measure, model_card, sources
+from spacy_subword.training.data.sources import Source
 
 _US = "spacy-subword"
+_CHECKPOINT = ("step", "score", "finished")
+#: What spaCy's own tokenizers import, by their registered names.
+_TOKENIZER_NEEDS = {
+    "spacy.ja.JapaneseTokenizer": "spacy[ja]",
+    "spacy.ko.KoreanTokenizer": "spacy[ko]",
+    "spacy.th.ThaiTokenizer": "spacy[th]",
+    "spacy.vi.VietnameseTokenizer": "pyvi",
+}
 _INIT = """from pathlib import Path
 
 from spacy.util import get_model_meta, load_model_from_path
@@ -54,6 +63,8 @@ class Release:
     name: str | None = None
     version: str | None = None
     about: About = field(default_factory=About)
+    #: As in spaCy's meta, for a pipeline that was trained on copies of its corpora.
+    sources: list[Source] | None = None
 
 
 def package(
@@ -64,30 +75,44 @@ def package(
     tests: Mapping[str, Path] | None = None,
     options: ReadOptions | None = None,
     force: bool = False,
+    origin: Path | None = None,
 ) -> Path:
-    """Write a wheel into the folder `output`, and return its path. `tests`, by heading, give the scores."""
+    """Write a wheel into the folder `output`, and return its path. `tests`, by heading, give the scores.
+
+    Without `force`, it replaces only a wheel that was made from the same `origin`, by default `model`.
+    """
     if output.exists() and not output.is_dir():
         raise InputError(f"{output} is a file; the output is a folder")
     nlp = load_pipeline(model)
     if nlp.path is None:
         raise InputError(f"{model} is not a trained pipeline")
+    if nlp.meta.get("checkpoint", {}).get("finished") is False:
+        raise InputError(f"{model} is from a training run that did not finish; finish it with train --resume")
     name = package_name(nlp.meta["lang"], release.name or nlp.meta["name"])
     version = _version(release.version or nlp.meta["version"])
     wheel = output / f"{name}-{version}-py3-none-any.whl"
-    if wheel.exists() and not force:
-        raise InputError(f"{wheel} exists: give another --version, or --force to replace it")
-    about, requirements = release.about.or_meta(nlp.meta), _requirements(nlp)
-    licences = data_licences(nlp)
-    card = model_card(nlp, name, wheel.name, about, measure(nlp, tests or {}, options), bool(licences))
-    meta = spacy.util.load_meta(nlp.path / "meta.json") | {
+    with Output(wheel, "package", [origin or nlp.path], force=force).claimed():
+        nlp.meta["sources"] = release.sources or sources(nlp)
+        about = release.about.or_meta(nlp.meta)
+        card = model_card(nlp, name, wheel.name, about, measure(nlp, tests or {}, options))
+        _write_wheel(nlp, wheel, name, version, about, card)
+    return wheel
+
+
+def _write_wheel(nlp: Language, wheel: Path, name: str, version: str, about: About, card: str) -> None:
+    assert nlp.path is not None
+    meta: dict[str, Any] = spacy.util.load_meta(nlp.path / "meta.json") | {
         "name": name.removeprefix(package_name(nlp.meta["lang"], "x")[:-1]),
         "version": version,
         "description": about.description,
         "author": about.author,
         "license": about.licence,
-        "requirements": requirements,
+        "requirements": _requirements(nlp),
+        "sources": nlp.meta["sources"],
     }
-    texts = {"README.md": card, DATA_LICENCES: licences, "meta.json": json.dumps(meta, indent=2)}
+    if "checkpoint" in meta:  # the rest of it is for resuming, and describes the training data
+        meta["checkpoint"] = {key: value for key, value in meta["checkpoint"].items() if key in _CHECKPOINT}
+    texts = {"README.md": card, DATA_LICENCES: data_licences(nlp), "meta.json": json.dumps(meta, indent=2)}
     with TemporaryDirectory() as scratch, replacing(wheel) as draft:
         project = Path(scratch)
         _copy_pipeline(nlp, project / name / "model", texts["meta.json"])
@@ -95,7 +120,6 @@ def package(
             if text:
                 (project / name / file).write_text(text, "utf-8")
         _build(project, name, meta, card, draft.parent).replace(draft)
-    return wheel
 
 
 def package_name(lang: str, name: str) -> str:
@@ -114,11 +138,21 @@ def _version(version: str) -> str:
 
 
 def _requirements(nlp: Language) -> list[str]:
-    """A later release of this package loads what an earlier one saved, so it has no upper bound."""
+    """A later release of this package loads what an earlier one saved, so it has no upper bound.
+
+    spaCy has one, as in its own `package`: its tokenizer rules are not saved, and change between releases.
+    """
     extra = "[transformers]" * any(
         "spacy_subword.Transformer." in text for text in _texts(nlp.config["components"])
     )
-    others = [*nlp.meta.get("requirements", ()), *get_third_party_dependencies(nlp.config)]
+    tokenizer = nlp.config["nlp"]["tokenizer"]
+    others = [
+        f"spacy{spacy.util.get_minor_version_range(metadata.version('spacy'))}",
+        *getattr(nlp.tokenizer, "requirements", ()),
+        *filter(None, [tokenizer.get("use_pyvi", True) and _TOKENIZER_NEEDS.get(tokenizer["@tokenizers"])]),
+        *nlp.meta.get("requirements", ()),
+        *get_third_party_dependencies(nlp.config),
+    ]
     ours = f"{_US}{extra}>={Version(metadata.version(_US)).public}"
     return [ours, *dict.fromkeys(other for other in others if not re.match("spacy[-_]subword", other))]
 

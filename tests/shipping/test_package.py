@@ -1,17 +1,24 @@
 import importlib
+import json
+import re
 import shutil
 import sys
 import zipfile
+import zlib
+from contextlib import suppress
 from email import message_from_bytes
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import spacy
+from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 from spacy_subword.cli.app import app
 from spacy_subword.errors import InputError
 from spacy_subword.shipping import package as packaging
+from spacy_subword.shipping.card import folder_card
 from spacy_subword.shipping.package import Release, package, package_name
 from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
@@ -20,12 +27,25 @@ from spacy_subword.vectors.segmenter import learn_segmenter
 DEV = Path(__file__).parents[2] / "assets/dev.conllu"
 HOSTILE = "<img src=x> [a](b) `c` ''' \"\"\"\nRequires-Dist: evil\n\n# Heading"
 
+#: Sentences of rare words, in no order that sorting would give: one for the base, and one for fine-tuning.
+PLANTED_FIRST = ["nurse", "Xylander", "dosed", "warfarin", "at", "ward", "7731"]
+PLANTED = ["patient", "Zoltana", "Quibble", "tested", "hiv-positive", "yesterday", "555-0199"]
+
+
+def rows_of(words):
+    rows = (
+        f"{n}\t{word}\t{word.lower()}\tNOUN\t_\t_\t{n - 1}\t{'dep' if n > 1 else 'root'}\t_\tNER=O\n"
+        for n, word in enumerate(words, 1)
+    )
+    return "".join(rows) + "\n"
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     """A fetched corpus, local vectors, and a model that was fine-tuned from another."""
     home = tmp_path_factory.mktemp("private-home")
-    corpus = shutil.copy(DEV, home / "train.conllu")
+    corpus = home / "train.conllu"
+    corpus.write_text(f"{DEV.read_text('utf-8')}{rows_of(PLANTED_FIRST)}{DEV.read_text('utf-8')}", "utf-8")
     (home / "SOURCE").write_text("https://example.org/toy.tar.gz\n")
     (home / "LICENSE.txt").write_text("Share alike.")
     segmenter = learn_segmenter(dict.fromkeys(DEV.read_text("utf-8").split(), 1), 100)
@@ -33,8 +53,13 @@ def home(tmp_path_factory):
     rows = "".join(f"{piece} {n} 1\n" for n, piece in enumerate(segmenter.pieces))
     (home / "toy.d2.w2v.txt").write_text(f"{segmenter.size} 2\n{rows}", "utf-8")
     toy = {"schedule.steps": 2, "training.eval_frequency": 2, "encoder.hidden_width": 8}
-    train(Recipe([corpus], "xx", vectors=str(home / "toy.model"), overrides=toy), home / "first")
-    train(Recipe([corpus], "pt-BR", start_from=home / "first", overrides=toy), home / "model")
+    train(Recipe([corpus], "xx", [DEV], vectors=str(home / "toy.model"), overrides=toy), home / "first")
+    (home / "own").mkdir()
+    (own := home / "own/notes.conllu").write_text(
+        f"{DEV.read_text('utf-8')}{rows_of(PLANTED)}{rows_of(['Bye'])}", "utf-8"
+    )
+    (dev := home / "own/dev.conllu").write_text(rows_of(["Secretname", "left"]), "utf-8")
+    train(Recipe([own], "pt-BR", [dev], start_from=home / "first", overrides=toy), home / "model")
     (home / "model/notes.txt").write_text("private-home")
     return home
 
@@ -69,19 +94,80 @@ def test_it_holds_no_local_path(home, wheel):
     assert [name for name, data in files(wheel).items() if b"private-home" in data] == []
 
 
-def test_it_needs_only_this_package_from_this_version_on(wheel):
+def test_it_needs_this_package_from_this_version_on_and_this_spacy(wheel):
     metadata = message_from_bytes(files(wheel)["pt_br_news-1.2.dist-info/METADATA"])
     assert metadata["Requires-Python"] == ">=3.15"
-    assert metadata.get_all("Requires-Dist") == [
-        f"spacy-subword>={importlib.metadata.version('spacy-subword')}"
+    ours, theirs = map(Requirement, metadata.get_all("Requires-Dist"))
+    assert str(ours) == f"spacy-subword>={importlib.metadata.version('spacy-subword')}"
+    assert (theirs.name, spacy.__version__ in theirs.specifier, "4.0" in theirs.specifier) == (
+        "spacy",
+        True,
+        False,
+    )
+
+
+def test_it_needs_what_its_tokenizer_imports():
+    nlp = spacy.blank("xx")
+    nlp.config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.th.ThaiTokenizer"}
+    assert "spacy[th]" in packaging._requirements(nlp)
+    nlp.tokenizer = SimpleNamespace(requirements=["pythainlp"])
+    assert "pythainlp" in packaging._requirements(nlp)
+
+
+def unpacked(data):
+    """A file's bytes, and those of anything in it that is compressed."""
+    yield data
+    for start in re.finditer(rb"\x78[\x01\x5e\x9c\xda]|\x1f\x8b\x08", data):
+        with suppress(zlib.error):
+            yield from unpacked(zlib.decompressobj(47).decompress(data[start.start() :]))
+
+
+def test_it_holds_no_word_of_the_dev_set(wheel):
+    assert not [
+        name
+        for name, file in files(wheel).items()
+        for data in unpacked(file)
+        if b"secretname" in data.lower()
     ]
+
+
+def test_an_unfinished_model_is_refused(home, tmp_path):
+    model = shutil.copytree(home / "model", tmp_path / "model")
+    meta = json.loads((model / "meta.json").read_bytes())
+    meta["checkpoint"]["finished"] = False
+    (model / "meta.json").write_text(json.dumps(meta))
+    with pytest.raises(InputError, match="did not finish"):
+        package(model, tmp_path, Release())
+
+
+def test_the_card_lists_the_values_that_patterns_match_on(home):
+    card = folder_card(spacy.load(home / "model"), {})
+    rows = {line.split(" | ")[0]: line for line in card.splitlines() if line.startswith("| ")}
+    assert (
+        "NOUN, " in rows["| UPOS"]
+        and "Plur, Sing" in rows["| FEATS: Number"]
+        and "LOC, " in rows["| Entities"]
+    )
+    assert "lemmatizer" not in card.partition("## Labels")[2]
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("parser").add_label("nsubj")
+    card = folder_card(nlp, {})
+    assert "| Relations | 1 | nsubj |" in card and "token.dep_" in card
 
 
 def test_the_card_has_every_section_and_users_text_stays_text(wheel):
     card = files(wheel)["pt_br_news/README.md"].decode()
     headings = [line for line in card.splitlines() if line.startswith("#")]
     assert headings == ["# pt_br_news", "## Usage", "## Scores", "## Speed", "## Labels"]
-    for fact in ("example.org/toy.tar.gz", 'spacy.load("pt_br_news")', "| UPOS |", "words a second", "LOC, "):
+    for fact in (
+        "example.org/toy.tar.gz",
+        "notes.conllu",
+        "Share alike.",
+        'spacy.load("pt_br_news")',
+        "| UPOS |",
+        "words a second",
+        "LOC, ",
+    ):
         assert fact in card
     assert r"\<img src=x\> \[a\](b) \`c\`" in card
     assert b"Share alike." in files(wheel)["pt_br_news/LICENSES_SOURCES"]
@@ -100,7 +186,6 @@ def test_a_transformer_layer_asks_for_the_extra():
     [
         (Release("../up"), "--name"),
         (Release(version="one"), "--version"),
-        (Release("news", "1.2"), "--force"),
     ],
 )
 def test_a_bad_release_is_refused(home, wheel, release, message):
@@ -108,11 +193,16 @@ def test_a_bad_release_is_refused(home, wheel, release, message):
         package(home / "model", wheel.parent, release)
 
 
+def test_only_the_same_model_replaces_a_wheel_without_force(home, wheel, tmp_path):
+    with pytest.raises(InputError, match="--force"):
+        package(shutil.copytree(home / "model", tmp_path / "other"), wheel.parent, Release("news", "1.2"))
+
+
 def test_a_failed_build_leaves_the_old_wheel(home, wheel, monkeypatch):
     before = wheel.read_bytes()
     monkeypatch.setattr(packaging, "_SETUP", "raise OSError('No space left on device')")
     with pytest.raises(InputError, match="No space left"):
-        package(home / "model", wheel.parent, Release("news", "1.2"), force=True)
+        package(home / "model", wheel.parent, Release("news", "1.2"))
     assert list(wheel.parent.iterdir()) == [wheel]
     assert wheel.read_bytes() == before
 
