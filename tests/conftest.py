@@ -1,3 +1,4 @@
+import os
 import struct
 from pathlib import Path
 
@@ -10,6 +11,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Commands note their outputs in the user's cache. Hugging Face's models stay where they are."""
+    with pytest.MonkeyPatch.context() as patch:
+        cache = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(cache / "huggingface")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -92,3 +103,25 @@ class PlainFastText:
 @pytest.fixture(scope="session")
 def fasttext():
     return PlainFastText()
+
+
+@pytest.fixture(scope="session")
+def stock_model(assets, tmp_path_factory):
+    """A barely trained pipeline of spaCy's own components, laid out as `en_core_web_sm` is."""
+    import spacy
+
+    from spacy_subword.training.reader import create_reader
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("tok2vec")
+    listening = {
+        "model": {"tok2vec": {"@architectures": "spacy.Tok2VecListener.v1", "width": 96, "upstream": "*"}}
+    }
+    for name in ("tagger", "senter"):
+        nlp.add_pipe(name, config=listening)
+    nlp.add_pipe("trainable_lemmatizer", name="lemmatizer")
+    nlp.add_pipe("ner")
+    examples = list(create_reader(str(assets / "dev.conllu"))(nlp))[:4]
+    nlp.update(examples, sgd=nlp.initialize(lambda: examples))
+    nlp.to_disk(folder := tmp_path_factory.mktemp("stock"))
+    return folder

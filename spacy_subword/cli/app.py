@@ -3,6 +3,7 @@
 Command modules import spaCy and torch lazily, which keeps `--help` quick.
 """
 
+import signal
 import sys
 from typing import Annotated
 lazy from importlib import metadata
@@ -45,6 +46,9 @@ def _options(
 
 
 def main() -> None:
+    signal.signal(
+        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
+    )  # so that drafts and locks are removed
     try:
         app()
     except (InputError, OSError) as error:

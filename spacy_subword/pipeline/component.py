@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -20,8 +20,8 @@ _WORDS_A_BATCH = 8000
 
 
 class Component(TrainablePipe):
-    #: The shared encoder that the component listens to, if it is one of ours.
-    encoder: Component | None = None
+    #: `nlp.resume_training` keeps a copy of the model here, for `rehearse`.
+    _rehearsal_model: Any = None
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         on_error = self.get_error_handler()
@@ -35,9 +35,30 @@ class Component(TrainablePipe):
                 yield from docs
             del docs  # or two batches would be alive at once
 
-    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> Component:
+    def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> Self:
         with readable(str(path)):
-            return super().from_disk(path, exclude=exclude)
+            super().from_disk(path, exclude=exclude)
+        self._after_loading()
+        return self
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_bytes(bytes_data, exclude=exclude)
+        self._after_loading()
+        return self
+
+    def to_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> None:
+        self._before_saving()
+        super().to_disk(path, exclude=exclude)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._before_saving()
+        return super().to_bytes(exclude=exclude)
+
+    def _before_saving(self) -> None:
+        raise NotImplementedError
+
+    def _after_loading(self) -> None:
+        raise NotImplementedError
 
     def _fit_data(
         self, get_examples: Callable[[], Iterable[Example]], nlp: Language | None, start_from: str | None
@@ -48,17 +69,21 @@ class Component(TrainablePipe):
             if not (Path(start_from) / self.name).is_dir():
                 raise InputError(f"{start_from} has no component {self.name} to start from")
             self.from_disk(Path(start_from) / self.name, exclude=["vocab"])
+        if nlp is not None:
+            _use_our_optimizer(nlp)
         examples = [example for example in get_examples() if AUGMENTED not in example.reference.user_data]
-        examples += self._label_examples()
         tokens = Tokens([example.predicted for example in examples])
         gold = Gold(tokens, [example.reference for example in examples])
         return FitData(
             tokens, nlp.meta["lang"] if nlp else self.vocab.lang, gold, keep=start_from is not None
         )
 
-    def _label_examples(self) -> list[Example]:
-        """Examples of the labels that were added by name."""
-        return []
+
+def _use_our_optimizer(nlp: Language) -> None:
+    """In place of spaCy's default, whose rate is an eighth of what these networks need."""
+    training = nlp.config["training"]
+    if training.get("optimizer") == nlp.default_config["training"]["optimizer"]:
+        training["optimizer"] = {"@optimizers": "spacy_subword.Optimizer.v1"}
 
 
 def _batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterator[list[Doc]]:

@@ -1,5 +1,6 @@
-"""The four factories. spaCy imports this module for every pipeline, so it imports nothing heavy."""
+"""The factories. spaCy imports this module for every pipeline, so it imports nothing heavy."""
 
+from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
@@ -23,8 +24,8 @@ ENCODER = {
 
 
 def _head(architecture: str, **settings: Any) -> dict[str, Any]:
-    model = {"@architectures": f"spacy_subword.{architecture}.v1", "tok2vec": ENCODER}
-    return {"model": model, "confidence": False, **settings}
+    model = {"@architectures": f"spacy_subword.{architecture}", "tok2vec": ENCODER}
+    return {"model": model, "confidence": False, "scorer": None, **settings}
 
 
 @Language.factory("subword_encoder", assigns=["doc.tensor"], default_config={"model": ENCODER})
@@ -35,28 +36,40 @@ def make_encoder(nlp: Language, name: str, model: Model) -> Any:
 @Language.factory(
     "subword_tagger",
     assigns=["token.pos", "token.tag", "token.morph", "token.is_sent_start"],
-    default_config=_head("Tagger", overwrite=True),
-    default_score_weights={"pos_acc": 0.4, "morph_acc": 0.3, "tag_acc": 0.3, "sents_f": 0.0},
+    default_config=_head("Tagger.v2", overwrite=True),
+    default_score_weights={
+        "pos_acc": 0.4,
+        "morph_acc": 0.3,
+        "tag_acc": 0.3,
+        "sents_f": 0.0,
+        "morph_per_feat": None,
+    },
 )
-def make_tagger(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
-    return SubwordTagger(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
+def make_tagger(
+    nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool, scorer: Callable | None
+) -> Any:
+    return SubwordTagger(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite, scorer=scorer)
 
 
 @Language.factory(
     "subword_lemmatizer",
     assigns=["token.lemma"],
-    default_config=_head("ScriptLemmatizer", overwrite=True),
+    default_config=_head("ScriptLemmatizer.v2", overwrite=True),
     default_score_weights={"lemma_acc": 1.0},
 )
-def make_lemmatizer(nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool) -> Any:
-    return SubwordLemmatizer(nlp.vocab, model, name, confidence=confidence, overwrite=overwrite)
+def make_lemmatizer(
+    nlp: Language, name: str, model: Model, confidence: bool, overwrite: bool, scorer: Callable | None
+) -> Any:
+    return SubwordLemmatizer(
+        nlp.vocab, model, name, confidence=confidence, overwrite=overwrite, scorer=scorer
+    )
 
 
 @Language.factory(
     "subword_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config=_head("Entities"),
-    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0},
+    default_config=_head("Entities.v1"),
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
-def make_ner(nlp: Language, name: str, model: Model, confidence: bool) -> Any:
-    return SubwordNER(nlp.vocab, model, name, confidence=confidence)
+def make_ner(nlp: Language, name: str, model: Model, confidence: bool, scorer: Callable | None) -> Any:
+    return SubwordNER(nlp.vocab, model, name, confidence=confidence, scorer=scorer)

@@ -40,7 +40,7 @@ class SubwordLemmatizer(HeadComponent):
         """Favour these lemmas over invented ones. They are saved with the model."""
         head = head_of(self.model)
         if not isinstance(head, ScriptLemmatizer) or not head.data:
-            raise InputError("a list of valid lemmas needs a trained spacy_subword.ScriptLemmatizer.v1")
+            raise InputError("a list of valid lemmas needs a trained spacy_subword.ScriptLemmatizer")
         if isinstance(lemmas, str):
             raise InputError("give the valid lemmas as a list, not as one string")
         head.add_valid_lemmas(lemmas)
@@ -72,7 +72,7 @@ class SubwordLemmatizer(HeadComponent):
     def _columns(self, prediction: Prediction) -> Columns:
         tokens = prediction.tokens
         names, ids, _ = prediction.labels.get("lemma", Labels([], np.zeros(0, np.int64)))
-        keys = np.fromiter(map(self.vocab.strings.add, names), np.uint64, len(names))
+        keys = np.fromiter(map(tokens.vocab.strings.add, names), np.uint64, len(names))
         return {LEMMA: spread(tokens, keys[ids], tokens.all_orths)}
 
     def _set_confidence(self, prediction: Prediction) -> None:

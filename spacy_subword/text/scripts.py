@@ -1,11 +1,13 @@
 """The lemmatizer's edit scripts: an edit at each end of the word, and a casing apart from it."""
 
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import NamedTuple
 
 #: Past this length, the quadratic search for a shared stem gives way to the common prefix.
 _LONGEST_SEARCHED = 200
+_TO_REGULAR, _FROM_REGULAR = str.maketrans("İIıƖɩ", "IƖɩİı"), str.maketrans("IƖɩİı", "İIıƖɩ")
 
 
 class Edit(NamedTuple):
@@ -87,3 +89,21 @@ def shortest_edit(form: str, lemma: str) -> Edit:
 def needs_own_script(form: str) -> bool:
     """Training adds copies of sentences in capitals, whose words are not worth scripts of their own."""
     return form != upper(form)
+
+
+def has_dotless_i(words: Iterable[str]) -> bool:
+    """Whether the words are of a language such as Turkish, in which `I` is the capital of `ı`."""
+    text = "".join(words)
+    return 4 * text.count("ı") > text.count("i")
+
+
+def to_regular_case(word: str) -> str:
+    """Respell a word of such a language, so that `lower` and `upper` are right for it.
+
+    `İ` becomes `I`, and `I` and `ı` become the spare pair `Ɩ` and `ɩ`. `from_regular_case` undoes that.
+    """
+    return word.translate(_TO_REGULAR)
+
+
+def from_regular_case(word: str) -> str:
+    return word.translate(_FROM_REGULAR)

@@ -6,18 +6,26 @@ from itertools import groupby
 
 #: Encoders read this many characters from each end of a longer word.
 _ENDS = 48
+#: The joiners U+200C and U+200D are not among these, since they are part of the spelling.
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _LITERAL = re.compile(r"[a-zA-Z][\w+.-]{1,15}://\S+|www\.\S+|[\w.+-]{1,64}@[\w-]+\.\S+|\d+([.,:]\d+)*")
 
 
 def model_spelling(word: str) -> str:
     """One spelling for NFC and NFD and for either apostrophe, of bounded length."""
     if not word.isascii():
-        word = straighten(nfc(word))
+        word = straighten(plain(word))
     return word if len(word) <= 2 * _ENDS else word[:_ENDS] + word[-_ENDS:]
 
 
-def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def visible(word: str) -> str:
+    """Without soft hyphens and other marks that only guide the layout, unless nothing else is there."""
+    return word if word.isprintable() else _INVISIBLE.sub("", word) or word
+
+
+def plain(word: str) -> str:
+    """The spelling that a lemma is made from: visible, and in NFC."""
+    return word if word.isascii() else unicodedata.normalize("NFC", visible(word))
 
 
 def straighten(word: str) -> str:
@@ -43,8 +51,8 @@ def is_literal(word: str) -> bool:
 
 
 def spelt_like(text: str, form: str, lemma: str) -> str:
-    """The lemma of `form`, which is `text` in NFC, in the Unicode form of that text."""
-    if text == form:
+    """The lemma of `form`, which is `plain(text)`, in the Unicode form of that text."""
+    if text == form or (text := visible(text)) == form:
         return lemma
     if lemma == form:
         return text

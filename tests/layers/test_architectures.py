@@ -25,7 +25,7 @@ from spacy_subword.layers.encoders.recurrent import build_recurrent
 from spacy_subword.layers.encoders.shape import build_shape
 from spacy_subword.layers.encoders.words import build_words
 from spacy_subword.layers.heads.side_losses import Neighbours
-from spacy_subword.layers.nn.losses import log_likelihood
+from spacy_subword.layers.nn.losses import log_likelihood, padded
 
 LAYERS = {
     "characters": build_characters,
@@ -50,9 +50,9 @@ def test_every_registered_name_has_an_entry_point_that_resolves():
     pattern = re.compile(r'@spacy\.registry\.(\w+)\("(.+?)"\)')
     registered = {found for file in sources for found in pattern.findall(file.read_text("utf-8"))}
     points = [p for p in distribution("spacy-subword").entry_points if p.name.startswith("spacy_subword.")]
-    assert {(point.group.removeprefix("spacy_"), point.name) for point in points} == registered
+    assert {(point.group.partition("_")[2], point.name) for point in points} == registered
     for point in points:
-        assert getattr(spacy.registry, point.group.removeprefix("spacy_")).get(point.name) is point.load()
+        assert getattr(spacy.registry, point.group.partition("_")[2]).get(point.name) is point.load()
 
 
 @pytest.mark.parametrize("name", LAYERS)
@@ -87,7 +87,7 @@ def test_the_cache_is_bounded_and_changes_nothing(docs, monkeypatch):
     first = model.predict(docs[:1])[0]
     for size in (3, 7, 20, 5):
         model.predict([Doc(docs[0].vocab, [f"w{size}{n}" for n in range(size)])])
-        assert len(bridge_of(model).module.words._cache._slots) <= 8
+        assert len(bridge_of(model).module.words._caches[0]._slots) <= 8
     assert np.allclose(model.predict(docs[:1])[0], first, atol=1e-5)
 
 
@@ -98,7 +98,7 @@ def test_a_later_format_is_refused(docs):
 
 def test_the_loss_adds_up_right_classes_and_skips_rows_with_none():
     scores = torch.tensor([[0.0, 1.0, 2.0], [5.0, 0.0, 0.0], [-300.0, 0.0, 0.0]], requires_grad=True)
-    right = torch.tensor([[True, True, False], [False, False, False], [True, False, False]])
+    right = torch.from_numpy(padded([[0, 1], [], [0]]))
     loss = log_likelihood(scores, right)
     loss.backward()
     assert loss.item() == pytest.approx(-scores[0].softmax(0)[:2].sum().log().item() + 300 + np.log(2))

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import spacy
 import torch
 from spacy.tokens import Doc
 
@@ -18,7 +19,6 @@ from spacy_subword.corpus.read import read
 from spacy_subword.errors import InputError
 from spacy_subword.layers.bridge.head import head_of
 from spacy_subword.layers.heads.lemmatizer import entries
-from spacy_subword.layers.heads.ner import best_legal_path, legal_transitions
 
 TEXT = "Nora Ellison left Glasgow in March. She had worked there for nine years."
 
@@ -70,6 +70,20 @@ def test_unicode_forms_and_apostrophes_get_the_same_tags(demo, annotation):
     assert tags[0] == tags[1] == tags[2]
 
 
+def test_invisible_marks_change_no_label(demo, annotation):
+    words = ["The", "trains", "reached", "London", "3.5"]
+    marked = ["The\u200e", "tra\u00adins", "reached\u200b", "Lon\u00addon", "\u200f3.5"]
+    plain, odd = (annotation(demo(Doc(demo.vocab, own))) for own in (words, marked))
+    assert [row[1:] for row in odd] == [row[1:] for row in plain]
+
+
+def test_a_words_vector_does_not_depend_on_what_was_read_before(demo_model, monkeypatch):
+    monkeypatch.delenv("SPACY_SUBWORD_PRECISION")
+    fresh, used = spacy.load(demo_model), spacy.load(demo_model)
+    used(f"{TEXT} " * 40)
+    assert np.allclose(used(TEXT).tensor, fresh(TEXT).tensor, atol=1e-5)
+
+
 def test_whitespace_changes_no_other_tag(demo, annotation):
     doc, clean = demo("  We thanked Nora  Ellison\n\nand  left.\n"), demo("We thanked Nora Ellison and left.")
     assert {token.pos_ for token in doc if token.is_space} == {"SPACE"}
@@ -107,15 +121,6 @@ def test_sentence_starts_that_are_set_are_kept(demo):
     doc = demo.make_doc(TEXT)
     doc[3].is_sent_start, doc[7].is_sent_start = True, False
     assert [sentence.start for sentence in demo(doc).sents] == [0, 3]
-
-
-def test_only_legal_entity_sequences_come_out():
-    tags = ["O", *(f"{prefix}-{label}" for label in ("ORG", "LOC") for prefix in "BILU")]
-    scores = np.zeros((3, len(tags)), np.float32)
-    scores[0, 0], scores[1, tags.index("I-ORG")], scores[2, tags.index("I-LOC")] = 5, 4, 4
-    scores[1, tags.index("B-ORG")], scores[2, tags.index("L-ORG")] = 2, 2
-    best = best_legal_path(scores, np.array([True, False, False]), legal_transitions(tags))
-    assert [tags[n] for n in best] == ["O", "B-ORG", "L-ORG"]
 
 
 def test_a_batch_changes_no_label(demo, annotation):
@@ -200,8 +205,6 @@ def test_loading_needs_no_import_home_or_network(demo, demo_model, tmp_path):
 
 
 def test_prediction_sets_no_global(demo_model):
-    import spacy
-
     before = torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().tolist()
     spacy.load(demo_model)(TEXT)
     assert (torch.get_num_threads(), torch.is_grad_enabled(), torch.get_rng_state().tolist()) == before

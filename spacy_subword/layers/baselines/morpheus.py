@@ -27,7 +27,7 @@ from spacy_subword.text.character_edits import (
 )
 from spacy_subword.text.morphology import Level
 from spacy_subword.text.scripts import lower, needs_own_script
-from spacy_subword.text.words import nfc, spelt_like, straighten
+from spacy_subword.text.words import plain, spelt_like, straighten
 
 _WORDS_A_PASS = 256
 _NO_TARGET = -1
@@ -42,8 +42,8 @@ class Morpheus(Head):
         self.context = Hidden(lstm.hidden_width)
 
     def fit(self, corpus: FitData) -> None:
-        seen = dict.fromkeys(zip(corpus.tokens.forms, corpus.gold["lemma"], strict=True))
-        pairs = [(nfc(form), nfc(lemma)) for form, lemma in seen if lemma]
+        seen = set(zip(corpus.tokens.forms, corpus.gold["lemma"], strict=True))
+        pairs = sorted((plain(form), plain(lemma)) for form, lemma in seen if lemma)
         self.extend("edits", [KEEP, *(edit for pair in pairs for edit in _edits(*pair))])
         #: The lemma of each form that has only one, and "" for the others.
         lexicon = self.data.setdefault("lexicon", {})
@@ -64,13 +64,13 @@ class Morpheus(Head):
         return [f"+{text}|{Action(action).name.lower()}" for text, action in self.data.get("edits", [])]
 
     def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
-        pairs = {(nfc(a), nfc(b)) for a, b in zip(tokens.forms, gold["lemma"], strict=True) if b}
+        pairs = {(plain(a), plain(b)) for a, b in zip(tokens.forms, gold["lemma"], strict=True) if b}
         return any(set(_edits(a, b)).difference(self._ids) and needs_own_script(a) for a, b in pairs)
 
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         loss, lemmas = self.tags.loss(vectors, gold), gold["lemma"]
         pairs = {
-            i: (nfc(form), nfc(lemma))
+            i: (plain(form), plain(lemma))
             for i, (form, lemma) in enumerate(zip(tokens.forms, lemmas, strict=True))
             if lemma
         }
@@ -83,7 +83,7 @@ class Morpheus(Head):
         return loss + cross_entropy(scores, self.tensor(targets), ignore_index=_NO_TARGET, reduction="sum")
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
-        forms = [nfc(text) for text in tokens.forms]
+        forms = [plain(text) for text in tokens.forms]
         lemmas = [self.data["lexicon"].get(form, "") for form in forms]
         sure = np.ones(len(forms))
         open_rows = [i for i, lemma in enumerate(lemmas) if not lemma]

@@ -10,15 +10,15 @@ from spacy_subword.layers.bridge.head import Head, Labels
 from spacy_subword.layers.nn.losses import IMPOSSIBLE
 from spacy_subword.layers.nn.part import Part, numbered
 from spacy_subword.text.scripts import IDENTITY, Casing, Edit, apply_script, make_script, needs_own_script
-from spacy_subword.text.words import nfc, spelt_like
+from spacy_subword.text.words import plain, spelt_like
 
 
 class ScriptLabels(Part):
     """A label is an edit with a casing. Label 0 keeps the word as it is, and fits any."""
 
     def fit(self, corpus: FitData) -> None:
-        pairs = dict.fromkeys(zip(corpus.tokens.forms, corpus.gold["lemma"], strict=True))
-        found = (_script(form, lemma) for form, lemma in pairs if lemma)
+        pairs = set(zip(corpus.tokens.forms, corpus.gold["lemma"], strict=True))
+        found = sorted({_script(form, lemma) for form, lemma in pairs if lemma})
         self.extend("scripts", [(*IDENTITY, int(Casing.KEEP)), *found])
 
     def build(self) -> None:
@@ -39,14 +39,14 @@ class ScriptLabels(Part):
 
     def masks(self, forms: list[str]) -> np.ndarray:
         """[forms, labels], to add to scores: it rules out the scripts that a word is too short for."""
-        return self._masks.take([len(nfc(form)) for form in forms], axis=0, mode="clip")
+        return self._masks.take([len(plain(form)) for form in forms], axis=0, mode="clip")
 
     def lemmas(self, tokens: Tokens, ids: np.ndarray, confidence: np.ndarray | None) -> dict[str, Labels]:
         choices, firsts, index = np.unique(tokens.distinct[1] * self.size + ids, True, True)
         names = []
         for first, choice in zip(firsts.tolist(), (choices % self.size).tolist(), strict=True):
             text = tokens.forms[first]
-            form = nfc(text)
+            form = plain(text)
             names.append(spelt_like(text, form, apply_script(form, *self._scripts[choice])))
         return {"lemma": Labels(names, index, confidence)}
 
@@ -66,5 +66,5 @@ class ScriptHead(Head):
 
 @lru_cache(maxsize=1 << 17)
 def _script(form: str, lemma: str) -> tuple[int | str, ...]:
-    edit, casing = make_script(nfc(form), nfc(lemma))
+    edit, casing = make_script(plain(form), plain(lemma))
     return (*edit, int(casing))

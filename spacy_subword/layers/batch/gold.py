@@ -53,6 +53,10 @@ class FitData:
     width: int = 0
     #: Whether this adds to what the layers have learnt, as in fine-tuning.
     keep: bool = False
+    #: Labels that were given by name, as a head's `label_data` spells them.
+    labels: Sequence[str] = ()
+    #: The vectors start with a forward and a backward state of this width; 0 if they are of another kind.
+    state_width: int = 0
 
     @property
     def gold(self) -> Gold:
@@ -61,7 +65,8 @@ class FitData:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return Counter(self.tokens.words)
+        """In sorted order, since no table in a model may show the order of the corpus."""
+        return Counter(sorted(self.tokens.words))
 
     @property
     def n_sentences(self) -> int:

@@ -8,8 +8,9 @@ from itertools import accumulate
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
-from spacy_subword.corpus.annotations import BEGIN, INSIDE
+from spacy_subword.corpus.annotations import OUTSIDE
 from spacy_subword.text.words import model_spelling
 
 
@@ -40,6 +41,11 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.kept)
 
+    @property
+    def vocab(self) -> Vocab:
+        """The Docs' own, which for a sourced component is not the component's."""
+        return self.docs[0].vocab
+
     def with_starts(self, found: np.ndarray) -> Tokens:
         """The same tokens, with sentences that start at `found` and at no other token that was in doubt."""
         tokens = copy(self)
@@ -59,7 +65,7 @@ class Tokens:
 
     def text(self, orths: Sequence[int] | np.ndarray) -> list[str]:
         keys = orths.tolist() if isinstance(orths, np.ndarray) else orths
-        return list(map(self.docs[0].vocab.strings.__getitem__, keys)) if keys else []
+        return list(map(self.vocab.strings.__getitem__, keys)) if keys else []
 
     @cached_property
     def distinct(self) -> tuple[list[int], np.ndarray]:
@@ -91,9 +97,17 @@ class Tokens:
         starts[self.firsts] = 1
         return starts
 
-    def in_entities(self) -> np.ndarray:
-        """Whether each of all tokens is in an entity that is set already, or is barred from any."""
-        return (self.entities[:, 0] == BEGIN) | (self.entities[:, 0] == INSIDE)
+    def settled_entities(self) -> np.ndarray:
+        """Whether each of all tokens is in an entity already, is barred from any, or was set as outside.
+
+        Setting `doc.ents` marks all other tokens as outside, which says nothing of them. So that mark counts
+        only in a Doc that also has unmarked tokens.
+        """
+        iob = self.entities[:, 0]
+        if not iob.any():
+            return np.zeros(len(iob), dtype=bool)
+        n_unmarked = np.diff(np.append(0, (iob == 0).cumsum())[self.edges])
+        return (iob != 0) & ((iob != OUTSIDE) | (n_unmarked > 0).repeat(np.diff(self.edges)))
 
     def touching(self) -> np.ndarray:
         """[tokens, 2]: whether there is no space before, and after, each token."""

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from thinc.api import Model
+from thinc.api import Model, set_dropout_rate
 from torch import Tensor
-from torch.nn.functional import relu
+from torch.nn.functional import pad, relu
 
 from spacy_subword.layers.batch.gold import FitData, FitDocs, Gold
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.sentences import Sentences
 from spacy_subword.layers.bridge.shim import Bridge, bridge_of
-from spacy_subword.layers.bridge.tok2vec import Tok2Vec, encode, layer_of
+from spacy_subword.layers.bridge.tok2vec import Tok2Vec, encode, layer_of, listeners_in, state_width
 from spacy_subword.layers.nn.linear import Linear
+from spacy_subword.layers.nn.losses import divergence
 from spacy_subword.layers.nn.part import Part
 
 
@@ -65,9 +66,28 @@ class Head(Part):
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         raise NotImplementedError
 
+    def logits(self, vectors: Tensor) -> dict[str, Tensor]:
+        """[tokens, classes] for each thing that the head tells. Columns stay as the head grows."""
+        return {}
+
+    def drift(self, vectors: Tensor, tokens: Tokens, old: Self, old_vectors: Tensor) -> Tensor:
+        """How far the predictions are from those of an earlier copy of the head, summed over the tokens."""
+        with torch.no_grad():
+            before = old.logits(old_vectors)
+        now = self.logits(vectors)
+        return sum((divergence(now[name], scores) for name, scores in before.items()), vectors.new_zeros(()))
+
     @property
     def labels(self) -> list[str]:
         raise NotImplementedError
+
+    @property
+    def label_data(self) -> list[str] | None:
+        """The labels as `FitData.labels` takes them; `None` if the head takes them only from examples."""
+        return None
+
+    def check_label(self, label: str) -> None:
+        """Refuse a label that `label_data` could not hold."""
 
 
 class Hidden(Part):
@@ -110,6 +130,17 @@ class HeadBundle(Part):
             loss = loss + self.sentences.loss(vectors, tokens, gold)
         return loss
 
+    def drift(self, vectors: Tensor, tokens: Tokens, old: Self, old_vectors: Tensor) -> Tensor:
+        """As `Head.drift`, with the sentence starts."""
+        loss = self.head.drift(vectors, tokens, old.head, old_vectors)
+        if self.sentences is None or old.sentences is None or not old.sentences.data["learnt"]:
+            return loss
+        with torch.no_grad():
+            before = old.sentences.output(old_vectors)
+        return loss + divergence(
+            pad(self.sentences.output(vectors)[:, :1], (1, 0)), pad(before[:, :1], (1, 0))
+        )
+
 
 HeadModel = Model[Batch, Any]
 
@@ -133,16 +164,42 @@ def head_of(model: HeadModel) -> Head:
     return module.head
 
 
-def grow(model: HeadModel, batch: Batch) -> None:
-    """Add the batch's labels to a head, keeping what it has learnt."""
+def grow(model: HeadModel, batch: Batch, labels: Sequence[str] = ()) -> None:
+    """Add the batch's labels, and any others, to a head, keeping what it has learnt."""
     bridge = bridge_of(model)
-    bridge.fit(FitData(batch.tokens, annotation=batch.gold, width=bridge.module.data["width"], keep=True))
+    bridge.fit(
+        FitData(
+            batch.tokens, annotation=batch.gold, width=bridge.module.data["width"], keep=True, labels=labels
+        )
+    )
+
+
+def rehearse(
+    model: HeadModel, old: HeadModel, encoder: Tok2Vec, old_encoder: Tok2Vec, tokens: Tokens, drop: float
+) -> float:
+    """Work out the gradients that take a head and its encoder towards their earlier copies."""
+    bridge, old_bridge = bridge_of(model), bridge_of(old)
+    assert isinstance(bridge.module, HeadBundle) and isinstance(old_bridge.module, HeadBundle)
+    set_dropout_rate(encoder, drop)
+    old_vectors = encode(old_encoder, tokens, is_train=False)[0].to(torch.float32, copy=True)
+    if listeners_in(encoder):  # another component's, which stays
+        vectors, backprop = old_vectors, None
+    else:
+        vectors, backprop = encode(encoder, tokens, is_train=True)
+    with bridge.running(len(tokens), drop):
+        loss = bridge.module.drift(vectors, tokens, old_bridge.module, old_vectors)
+    if loss.requires_grad:
+        (loss / len(tokens)).backward()
+    if backprop is not None:
+        backprop()
+    return loss.item()
 
 
 def _init(model: HeadModel, X: FitData, Y: object = None) -> None:
     for tok2vec in model.layers:
         tok2vec.initialize(X=(docs := FitDocs(X)))
-        X = replace(X, width=tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs[:1])[0].shape[1])
+        width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(docs[:1])[0].shape[1]
+        X = replace(X, width=width, state_width=X.state_width or state_width(tok2vec))
     bridge_of(model).fit(X)
 
 

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import srsly
@@ -14,7 +16,8 @@ from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData
 from spacy_subword.layers.bridge.optimizer import TorchOptimizer
-from spacy_subword.layers.nn.part import Part, parts
+from spacy_subword.layers.bridge.pacing import settings_at
+from spacy_subword.layers.nn.part import Part, array, parts
 from spacy_subword.layers.nn.precision import precision
 
 #: Raise this when saved data or weights change meaning, and migrate the older format in `from_bytes`.
@@ -32,10 +35,12 @@ class Bridge(Shim):
         super().__init__(module.eval())
         self.module = module
         self.is_built = False
+        #: Since the weights were drawn; `None` if they were loaded.
+        self._n_updates: int | None = None
 
     def fit(self, corpus: FitData) -> None:
         keep = corpus.keep and self.is_built
-        learnt = self.module.state_dict() if keep else {}
+        learnt, self._n_updates = (self.module.state_dict(), self._n_updates) if keep else ({}, 0)
         for _, part in parts(self.module):
             if not keep:
                 part.data = {}
@@ -76,7 +81,8 @@ class Bridge(Shim):
         return self._optimizer
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        self.optimizer.step(optimizer)
+        self._n_updates = None if self._n_updates is None else self._n_updates + 1
+        self.optimizer.step(settings_at(optimizer, self._n_updates))
         for part in self._parts:
             part.forget()
 
@@ -102,6 +108,7 @@ class Bridge(Shim):
                         part.build()
                 self.module.load_state_dict(load(saved["weights"]), assign=True)
                 self._place(get_torch_default_device())
+                self._n_updates = None
         return self
 
     def _place(self, device: torch.device) -> None:
@@ -115,6 +122,15 @@ class Bridge(Shim):
 
 def bridges(model: Model) -> list[Bridge]:
     return [shim for node in model.walk() for shim in node.shims if isinstance(shim, Bridge)]
+
+
+def fingerprint(model: Model) -> str:
+    """Tells models apart by a sample of what they have learnt, on any device and in any precision."""
+    digest = blake2b(digest_size=8)
+    for module in (bridge.module for bridge in bridges(model)):
+        for weight in chain((w for w in module.parameters() if w.requires_grad), module.buffers()):
+            digest.update(array(weight.flatten()[:: weight.numel() // 64 + 1]).tobytes())
+    return digest.hexdigest()
 
 
 def bridge_of(model: Model) -> Bridge:

@@ -32,6 +32,8 @@ class Layer(Part):
     saved_name: ClassVar[str]
     #: 0 until it is known, which for pretrained layers is after `build`.
     width = 0
+    #: The output starts with a forward and a backward state of this width; 0 if it is of another kind.
+    state_width = 0
 
     def perturbed_loss(self, tokens: Tokens, loss_of: Callable[[Tensor], Tensor], size: float) -> Tensor:
         """The loss once the inputs have moved the worst way, after Yasunaga, Kasai and Radev (2018)."""
@@ -66,6 +68,18 @@ def layer_of(model: Tok2Vec) -> Layer:
     if not isinstance(module, Layer):
         raise InputError(f"{model.name} is a head, and cannot be part of an encoder")
     return module
+
+
+def state_width(model: Tok2Vec) -> int:
+    return layer_of(model).state_width if model.init is _init else 0
+
+
+def listeners_in(model: object) -> list[Tok2VecListener]:
+    return (
+        [node for node in model.walk() if isinstance(node, Tok2VecListener)]
+        if isinstance(model, Model)
+        else []
+    )
 
 
 def join_rows(arrays: Sequence[Any], tokens: Tokens, dtype: torch.dtype = torch.float32) -> Tensor:

@@ -50,7 +50,9 @@ class VectorCache:
                 slots.update(zip(new, range(len(slots), CAPACITY), strict=False))
             assert self._vectors is not None
             rows = np.fromiter(map(slots.__getitem__, keys), np.int64, len(keys))[index]
-            return self._vectors.index_select(0, torch.from_numpy(rows).to(self._vectors.device))
+            return self._vectors.index_select(
+                0, torch.from_numpy(rows).to(self._vectors.device, non_blocking=True)
+            )
 
 
 class WordVectors(WordLayer):
@@ -65,7 +67,8 @@ class WordVectors(WordLayer):
         self.norm = nn.LayerNorm(self.width)
 
     def forget(self) -> None:
-        self._cache = VectorCache()
+        # One for each precision, or a word's vector would depend on the batch that first had it.
+        self._caches = VectorCache(), VectorCache()
 
     def embed(self, words: list[str]) -> Tensor:
         vectors = [layer.embed(words) for layer in self.layers.values() if isinstance(layer, WordLayer)]
@@ -80,7 +83,7 @@ class WordVectors(WordLayer):
             starts = range(0, len(words), _WORDS_A_PASS)
             return torch.cat([self.embed(words[at : at + _WORDS_A_PASS]) for at in starts])
 
-        return self._cache.lookup(*tokens.distinct, compute)
+        return self._caches[torch.is_autocast_enabled(self.device.type)].lookup(*tokens.distinct, compute)
 
 
 class MetaLSTM(Layer):
@@ -97,7 +100,7 @@ class MetaLSTM(Layer):
         self.sequences = nn.ModuleDict({name: layers[name] for name in layers if name not in words})
         self.lstm = LSTMStack(hidden_width, depth)
         self._word_width = word_width if words else 0
-        self.width = self.lstm.width + self._word_width
+        self.width, self.state_width = self.lstm.width + self._word_width, hidden_width
 
     def build(self) -> None:
         self.lstm.resize(self._word_width + _width(self.sequences))

@@ -21,7 +21,9 @@ class Shape(WordLayer):
         self.width = width
 
     def fit(self, corpus: FitData) -> None:
-        self.extend("shapes", [found for found, n in Counter(map(shape, corpus.words)).items() if n > 1])
+        self.extend(
+            "shapes", sorted(found for found, n in Counter(map(shape, corpus.words)).items() if n > 1)
+        )
 
     def build(self) -> None:
         self._rows = numbered(self.data["shapes"], 1)

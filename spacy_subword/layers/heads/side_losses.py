@@ -38,23 +38,28 @@ class Neighbours(Part):
     """From a forward state, tell the next word's part of speech; from a backward one, the last word's.
 
     On a small corpus an LSTM can get by on each word's own spelling. This makes it learn the syntax too,
-    which is what tags an unknown word. The vectors start with the two states, each of `width`.
+    which is what tags an unknown word. The vectors start with the two states, each of `width`, which is
+    by default the encoder's.
     """
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int | None) -> None:
         super().__init__()
         self.width = width
 
     def fit(self, corpus: FitData) -> None:
-        self.data["width"] = min(self.width, corpus.width // 2)
-        names = Counter(filter(None, _parts_of_speech(corpus.gold)))
+        self.data["width"] = self.data.get("width") or min(
+            self.width or corpus.state_width, corpus.width // 2
+        )
+        names = Counter(sorted(filter(None, _parts_of_speech(corpus.gold))))
         self.extend("classes", [name for name, _ in names.most_common(_N_PARTS_OF_SPEECH)])
 
     def build(self) -> None:
         self._classes = numbered(self.data["classes"])
-        self.next, self.last = (Linear(self.data["width"], len(self._classes) or 1) for _ in range(2))
+        self.next, self.last = (Linear(self.data["width"] or 1, len(self._classes) or 1) for _ in range(2))
 
     def forward(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
+        if not self.data["width"]:
+            return vectors.new_zeros(())
         classes = np.array([self._classes.get(name, _UNKNOWN) for name in _parts_of_speech(gold)])
         following, preceding = np.roll(classes, -1), np.roll(classes, 1)
         following[tokens.firsts - 1] = preceding[tokens.firsts] = _UNKNOWN

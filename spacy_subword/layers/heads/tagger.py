@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
 
+from spacy_subword.corpus.labels import UPOS, is_features
+from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
@@ -16,11 +18,14 @@ from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.heads.side_losses import LogFrequency, Neighbours
 from spacy_subword.layers.nn.layout import round_up
 from spacy_subword.layers.nn.linear import SCORES_A_PASS, linear
-from spacy_subword.layers.nn.losses import log_likelihood
-from spacy_subword.layers.nn.part import Part, array, numbered
+from spacy_subword.layers.nn.losses import log_likelihood, padded
+from spacy_subword.layers.nn.part import Part, array, best_columns, numbered
 from spacy_subword.memo import Memo
 
 Tag = tuple[str | None, ...]
+_POS = "POS="
+#: A tag or a feature that joins a trained model starts as unlikely as training has made the rare ones.
+_NEW_BIAS = -6.0
 
 
 class TagSet(Part):
@@ -32,20 +37,28 @@ class TagSet(Part):
     def __init__(self, layers: Sequence[str], separator: str) -> None:
         super().__init__()
         self.layers, self.separator = layers, separator
+        #: How many of the tags, and of the features, have weights from earlier training.
+        self._n_learnt = [0, 0]
 
     def fit(self, corpus: FitData) -> None:
-        tags = [tag for tag in dict.fromkeys(self._gold_tags(corpus.gold)) if tag.count(None) < len(tag)]
+        found = {*self._gold_tags(corpus.gold), *map(self.parse, corpus.labels)}
+        tags = sorted((tag for tag in found if tag.count(None) < len(tag)), key=repr)
+        self._n_learnt = [len(self.data.get(name, ())) for name in ("tags", "features")]
         whole = [tag for tag in [*self.data.get("tags", []), *tags] if None not in tag]
-        self.extend("tags", [tag for tag in tags if None not in tag or not any(_agreeing(tag, whole))])
+        self.extend("tags", [tag for tag in tags if None not in tag or not _agreeing(tag, whole)])
         self.extend("features", [name for tag in self.data["tags"] for name in self._features(tag)])
 
     def resize(self, width: int) -> None:
         tags, rows = self.data["tags"], numbered(self.data["features"])
         features = [[rows[name] for name in self._features(tag)] for tag in tags]
-        self._feature_rows = [row for own in features for row in own]
-        self._offsets = np.cumsum([0, *map(len, features)])[:-1]
-        self.own = nn.Parameter(torch.zeros(len(tags), width + 1))
-        self.shared = nn.Parameter(0.02 * torch.randn(len(rows), width + 1))
+        self.feature_rows = nn.Buffer(
+            torch.tensor([row for own in features for row in own]).long(), persistent=False
+        )
+        self.offsets = nn.Buffer(torch.from_numpy(np.cumsum([0, *map(len, features)])[:-1]), persistent=False)
+        own, shared = torch.zeros(len(tags), width + 1), 0.02 * torch.randn(len(rows), width + 1)
+        for weights, n_learnt in zip((own, shared), self._n_learnt, strict=True):
+            weights[n_learnt or len(weights) :, -1] = _NEW_BIAS
+        self.own, self.shared = nn.Parameter(own), nn.Parameter(shared)
         self.names = {
             layer: [tag[n] or "" for tag in tags]
             for n, layer in enumerate(self.layers)
@@ -53,8 +66,9 @@ class TagSet(Part):
         }
         self._firsts = np.unique([tag[0] or "" for tag in tags], return_inverse=True)[1]
         self._right = Memo(partial(_agreeing, tags=tags), size=100_000)
-        self._has_feature = np.zeros((len(tags), len(rows)), dtype=bool)
-        self._has_feature[np.arange(len(tags)).repeat(list(map(len, features))), self._feature_rows] = True
+        has_feature = torch.zeros(len(tags), len(rows))
+        has_feature[[n for n, own in enumerate(features) for _ in own], self.feature_rows] = 1
+        self.has_feature = nn.Buffer(has_feature, persistent=False)
 
     def forget(self) -> None:
         self._ready: tuple[Tensor, Tensor] | None = None
@@ -67,20 +81,20 @@ class TagSet(Part):
 
     def lacks_labels(self, gold: Gold) -> bool:
         tags = set(self._gold_tags(gold))
-        return any(tag.count(None) < len(tag) and not self._right[tag].any() for tag in tags)
+        return any(tag.count(None) < len(tag) and not self._right[tag] for tag in tags)
 
     def loss(self, hidden: Tensor, gold: Gold, smoothing: float, features: float) -> Tensor:
         if not self.names:
             return hidden.new_zeros(())
-        right = np.array([self._right[tag] for tag in self._gold_tags(gold)])
-        loss = log_likelihood(self(hidden), self.tensor(right, bool), smoothing)
+        right = self.tensor(padded(list(map(self._right.__getitem__, self._gold_tags(gold)))))
+        loss = log_likelihood(self(hidden), right, smoothing)
         return loss + features * self._feature_loss(hidden, right) if features else loss
 
     def decode(self, hidden: Tensor, confidence: bool) -> dict[str, Labels]:
         best, sure = [], []
         for rows in hidden.split(self.a_pass(round_up(SCORES_A_PASS // len(self.own) + 1, 256))):
             scores = self(rows).float()
-            best.append(array(scores).argmax(axis=1))
+            best.append(best_columns(scores))
             if confidence:
                 probs = array(scores.softmax(dim=1))
                 agrees = self._firsts == self._firsts[best[-1], None]
@@ -89,38 +103,53 @@ class TagSet(Part):
         by_layer = dict(zip(self.layers, np.hstack(sure), strict=False)) if confidence else {}
         return {layer: Labels(names, ids, by_layer.get(layer)) for layer, names in self.names.items()}
 
-    def _feature_loss(self, hidden: Tensor, right: np.ndarray) -> Tensor:
+    def _feature_loss(self, hidden: Tensor, right: Tensor) -> Tensor:
         """Each feature's own score must also say whether the word has it, where its whole tag is known."""
         scores = linear(hidden, self.shared[:, :-1], self.shared[:, -1]).float()
-        targets = self.tensor(self._has_feature[right.argmax(axis=1)], np.float32)
-        known = self.tensor(np.count_nonzero(right, axis=1)[:, None] == 1, np.float32)
-        return binary_cross_entropy_with_logits(scores, targets, known, reduction="sum")
+        known = ((right >= 0).sum(dim=1, keepdim=True) == 1).float()
+        return binary_cross_entropy_with_logits(scores, self.has_feature[right[:, 0]], known, reduction="sum")
 
     def _weights(self) -> tuple[Tensor, Tensor]:
-        rows, offsets = self.tensor(self._feature_rows), self.tensor(self._offsets)
-        weights = self.own + embedding_bag(rows, self.shared, offsets, mode="sum")
+        weights = self.own + embedding_bag(self.feature_rows, self.shared, self.offsets, mode="sum")
         return weights[:, :-1].contiguous(), weights[:, -1].contiguous()
 
     def _gold_tags(self, gold: Gold) -> list[Tag]:
         return list(zip(*(gold[layer] for layer in self.layers), strict=True))
 
+    def parse(self, label: str) -> Tag:
+        """`POS=NOUN|Case=Nom` is a UPOS with its features, `POS=X|_` has none, and any other is an XPOS."""
+        if label.startswith(_POS) != (len(self.layers) > 1):
+            return (None,) * len(self.layers)
+        if len(self.layers) == 1:
+            return (label,)
+        upos, bar, feats = label.removeprefix(_POS).partition("|")
+        if (upos and upos not in UPOS) or (feats not in ("", "_") and not is_features(feats)):
+            raise InputError(f"{label!r} is not a UPOS tag with features, such as POS=NOUN|Case=Nom")
+        return upos or None, "|".join(sorted(feats.split("|"))).removeprefix("_") if bar else None
+
     def _features(self, tag: Tag) -> list[str]:
         return [name for value in tag if value for name in value.split(self.separator)]
 
 
-def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> np.ndarray:
+def _agreeing(tag: Tag, tags: Sequence[Sequence[str | None]]) -> list[int]:
     """Which of `tags` a gold tag stands for. One with no value at all stands for none."""
     given = [(n, value) for n, value in enumerate(tag) if value is not None]
-    return np.array([bool(given) and all(other[n] == value for n, value in given) for other in tags], bool)
+    return [i for i, other in enumerate(tags) if given and all(other[n] == value for n, value in given)]
 
 
 class Tagger(Head):
     def __init__(
-        self, width: int, smoothing: float, features: float, neighbours: int, frequency: bool, perturb: float
+        self,
+        width: int,
+        smoothing: float,
+        features: float,
+        neighbours: Neighbours | None,
+        frequency: bool,
+        perturb: float,
     ) -> None:
         super().__init__()
         self.smoothing, self.features, self.adversarial = smoothing, features, perturb
-        self.neighbours = Neighbours(neighbours) if neighbours > 0 else None
+        self.neighbours = neighbours
         self.log_frequency = LogFrequency() if frequency else None
         self.universal = TagSet(("upos", "feats"), "|")
         self.specific = TagSet(("xpos",), ";")
@@ -135,6 +164,19 @@ class Tagger(Head):
     def labels(self) -> list[str]:
         tags = [*self.universal.data.get("tags", []), *self.specific.data.get("tags", [])]
         return ["|".join(filter(None, tag)) for tag in tags]
+
+    @property
+    def label_data(self) -> list[str]:
+        tags = self.universal.data.get("tags", [])
+        universal = [f"{_POS}{upos or ''}" + f"|{feats or '_'}" * (feats is not None) for upos, feats in tags]
+        return universal + [xpos for (xpos,) in self.specific.data.get("tags", [])]
+
+    def check_label(self, label: str) -> None:
+        self.universal.parse(label)
+
+    def logits(self, vectors: Tensor) -> dict[str, Tensor]:
+        hidden = self.hidden(vectors)
+        return {tags.layers[0]: tags(hidden) for tags in self._sets}
 
     def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
         return self.universal.lacks_labels(gold) or self.specific.lacks_labels(gold)
@@ -166,5 +208,35 @@ def build_tagger(
     neighbours: int = 0,
 ) -> HeadModel:
     """`features` weighs a loss on each single feature. `neighbours` is the encoder's `hidden_width`, or 0."""
-    tagger = Tagger(hidden_width, smoothing, features, neighbours, log_frequency, adversarial)
+    tagger = Tagger(
+        hidden_width,
+        smoothing,
+        features,
+        Neighbours(neighbours) if neighbours > 0 else None,
+        log_frequency,
+        adversarial,
+    )
+    return as_head_model(tagger, tok2vec, sentences)
+
+
+@spacy.registry.architectures("spacy_subword.Tagger.v2")
+def build_tagger_v2(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 128,
+    smoothing: float = 0.03,
+    sentences: bool = True,
+    log_frequency: bool = False,
+    adversarial: float = 0.0,
+    features: float = 0.3,
+    neighbours: bool | int = True,
+) -> HeadModel:
+    """`neighbours` takes its width from the encoder, unless it is a number."""
+    tagger = Tagger(
+        hidden_width,
+        smoothing,
+        features,
+        Neighbours(None if neighbours is True else neighbours) if neighbours else None,
+        log_frequency,
+        adversarial,
+    )
     return as_head_model(tagger, tok2vec, sentences)

@@ -40,7 +40,7 @@ class CRF(Part):
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """The best legal path and, if asked for, the marginal probability of each of its labels."""
         transitions, best = array(self.transitions(-np.inf)), np.zeros(len(scores), dtype=np.int64)
-        firsts, lengths, _ = by_length(*_sequences(starts))
+        firsts, lengths, _ = by_length(*sequences(starts))
         size = max(_PAIRS_A_PASS // transitions.size, 1)
         for at in range(0, len(firsts), size):
             viterbi(scores, firsts[at : at + size], lengths[at : at + size], transitions, best)
@@ -60,7 +60,7 @@ def gold_starts(tokens: Tokens, gold: Gold) -> np.ndarray:
     return (gold.starts == 1) | (tokens.starts == 1)
 
 
-def _sequences(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def sequences(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     firsts = starts.nonzero()[0]
     return firsts, np.diff(firsts, append=len(starts))
 
@@ -70,7 +70,7 @@ def _log_partitions(scores: Tensor, starts: np.ndarray, transitions: Tensor) -> 
 
     The forward algorithm runs on rescaled probabilities, which makes a step one matrix product.
     """
-    firsts, _, running = by_length(*_sequences(starts))
+    firsts, _, running = by_length(*sequences(starts))
     rows = torch.from_numpy(np.concatenate([firsts[:n] + step for step, n in enumerate(running)]))
     scores = scores.index_select(1, rows.to(scores.device)).double()
     peaks, moves = scores.detach().amax(dim=2, keepdim=True), transitions.double().exp()

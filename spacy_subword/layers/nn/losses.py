@@ -1,21 +1,39 @@
-"""The loss that heads share."""
+"""The losses that heads share."""
 
-import torch
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
 from torch import Tensor
 
 #: Stands for a log-probability of minus infinity, and keeps sums and gradients finite.
 IMPOSSIBLE = -1e4
 
 
+def padded(rows: Sequence[Sequence[int]]) -> np.ndarray:
+    """[rows, most in a row], filled up with -1."""
+    sizes = np.fromiter(map(len, rows), np.int64, len(rows))
+    table = np.full((len(rows), int(sizes.max(initial=1))), -1)
+    table[np.arange(table.shape[1]) < sizes[:, None]] = list(chain.from_iterable(rows))
+    return table
+
+
 def log_likelihood(scores: Tensor, right: Tensor, smoothing: float = 0.0) -> Tensor:
-    """Minus the log of the total probability of each row's `right` classes. A row with none counts 0."""
-    log_probs = scores.float().log_softmax(dim=1)
-    cells = right.flatten().nonzero()[:, 0]
-    rows, picked = cells // scores.shape[1], log_probs.flatten().index_select(0, cells)
-    peaks = picked.new_zeros(len(scores)).scatter_reduce(0, rows, picked.detach(), "amax", include_self=False)
-    totals = torch.zeros_like(peaks).index_add(0, rows, (picked - peaks[rows]).exp())
-    scored = totals > 0
-    losses = -peaks - (totals + ~scored).log()
+    """Minus the log of the total probability of each row's `right` classes, which are as `padded` gives.
+
+    A row with none counts 0.
+    """
+    log_probs, absent = scores.float().log_softmax(dim=1), right < 0
+    picked = log_probs.gather(1, right.clamp(min=0))
+    losses = -(
+        picked.masked_fill(absent, 2 * IMPOSSIBLE).logsumexp(dim=1) if right.shape[1] > 1 else picked[:, 0]
+    )
     if smoothing:  # the floor leaves impossible classes out
         losses = losses.lerp(-log_probs.clamp(min=-50).mean(dim=1), smoothing)
-    return (losses * scored).sum()
+    return losses.masked_fill(absent.all(dim=1), 0).sum()
+
+
+def divergence(scores: Tensor, old_scores: Tensor) -> Tensor:
+    """The Kullback-Leibler divergence from the old distributions, whose classes are the first of the new."""
+    old = old_scores.detach().float().log_softmax(dim=1)
+    return (old.exp() * (old - scores.float().log_softmax(dim=1)[:, : old.shape[1]])).sum()

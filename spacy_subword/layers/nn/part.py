@@ -55,11 +55,13 @@ class Part(nn.Module):
 
     def tensor(self, values: Any, dtype: Any = np.int64) -> Tensor:
         tensor = torch.from_numpy(np.asarray(values, dtype))
-        return tensor if self.device == CPU else tensor.to(self.device)
+        return tensor if self.device == CPU else tensor.to(self.device, non_blocking=True)
 
     def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
         if not self.training or not self.drop:
             return x
+        if not x.is_cpu:
+            return nn.functional.dropout(x, min(self.drop * scale, 0.99))
         # Drawing one byte a value is many times faster on a CPU than torch's own dropout.
         cut = min(round(256 * self.drop * scale), 255)
         bits = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device).random_(-(2**63), None)
@@ -78,3 +80,8 @@ def numbered[T](values: Iterable[T], start: int = 0) -> dict[T, int]:
 
 def array(x: Tensor) -> np.ndarray:
     return x.float().numpy(force=True)
+
+
+def best_columns(scores: Tensor) -> np.ndarray:
+    """On a CPU, NumPy finds them several times faster than torch."""
+    return array(scores).argmax(axis=1) if scores.is_cpu else scores.argmax(dim=1).numpy(force=True)

@@ -6,8 +6,8 @@ import spacy
 import torch
 from spacy.tokens import Span
 
-from spacy_subword.layers.heads.ner import legal_transitions
 from spacy_subword.layers.nn import crf as module
+from spacy_subword.layers.nn.bioul import may_follow
 from spacy_subword.layers.nn.crf import CRF
 
 TAGS = ["O", "B-X", "I-X", "L-X", "U-X"]
@@ -15,7 +15,9 @@ SEQUENCES = [range(2), range(2, 6), range(6, 7), range(7, 10)]
 STARTS = np.isin(np.arange(10), [rows[0] for rows in SEQUENCES])
 
 
-@pytest.fixture(params=[None, legal_transitions(TAGS)], ids=["free", "constrained"])
+@pytest.fixture(
+    params=[None, may_follow(*np.ix_(*[[*range(len(TAGS)), 0]] * 2))], ids=["free", "constrained"]
+)
 def case(request):
     """A random CRF, its scores, and for each sequence every path with its probability."""
     rng, crf = np.random.default_rng(0), CRF()

@@ -3,8 +3,14 @@
 from collections.abc import Iterable
 
 import numpy as np
+from torch import Tensor
 
 from spacy_subword.text.scripts import Edit
+
+
+def fitting[Array: (np.ndarray, Tensor)](needs: Array, limits: Array) -> Array:
+    """[words, edits]. A word's limits are its length, and how much may be cut at each end."""
+    return (needs[:, 0] <= limits[:, :1]) & (needs[:, 1] <= limits[:, 1:2]) & (needs[:, 2] <= limits[:, 2:])
 
 
 class Edits:
@@ -18,16 +24,12 @@ class Edits:
             additions = self.by_cut.setdefault(edit.cut_prefix, {}).setdefault(edit.cut_suffix, {})
             additions[self.additions.setdefault((edit.add_prefix, edit.add_suffix), len(self.additions))] = n
         #: [edits, 3]: the least length, and the cut at each end.
-        self.needs = np.array([(e.min_length, e.cut_prefix, e.cut_suffix) for e in self.all], np.int32)
-        self._columns = self.needs.T.copy()
+        self.needs = np.array(
+            [(e.min_length, e.cut_prefix, e.cut_suffix) for e in self.all], np.int32, order="F"
+        )
 
     def __len__(self) -> int:
         return len(self.all)
-
-    def fitting(self, limits: np.ndarray) -> np.ndarray:
-        """[words, edits]. A word's limits are its length, and how much may be cut at each end."""
-        length, prefix, suffix = self._columns
-        return (length <= limits[:, :1]) & (prefix <= limits[:, 1:2]) & (suffix <= limits[:, 2:])
 
     def between(self, form: str, lemma: str) -> list[int]:
         """Every edit that turns the form into the lemma."""

@@ -1,7 +1,7 @@
 """What the lemmatizer works out once for each distinct word, in bounded caches."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from spacy_subword.layers.batch.tokens import Tokens, distinct
 from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, key
 from spacy_subword.layers.nn.layout import ramps
 from spacy_subword.memo import Memo
-from spacy_subword.text.scripts import Casing, apply_script
-from spacy_subword.text.words import is_literal, nfc, spelt_like
+from spacy_subword.text.scripts import Casing, apply_script, from_regular_case, to_regular_case
+from spacy_subword.text.words import is_literal, plain, spelt_like, visible
 
 _CAPACITY = 65_536
 #: A lower-case word that training saw this often, always with one lemma, gets it without the network.
@@ -33,7 +33,7 @@ class Records(NamedTuple):
 
     @property
     def limits(self) -> np.ndarray:
-        """As for `Edits.fitting`."""
+        """As for `edits.fitting`."""
         return self.table.take(self.firsts, axis=0)[:, :_SCRIPT]
 
     @property
@@ -50,11 +50,21 @@ class Records(NamedTuple):
         return tokens, self.table.take(self.firsts[tokens] + 1 + ramps(self.n_candidates), axis=0)
 
 
+def speller(dotless: bool) -> Callable[[str], str]:
+    """The function that gives forms and lemmas the spelling in which scripts are made and applied."""
+    return _regular if dotless else plain
+
+
+def _regular(word: str) -> str:
+    return to_regular_case(plain(word))
+
+
 class Entries:
     """Keyed by orth id and holding no hash of a string, so that they outlive a memory zone."""
 
-    def __init__(self, lexicon: Lexicon, alphabet: Iterable[str]) -> None:
+    def __init__(self, lexicon: Lexicon, alphabet: Iterable[str], dotless: bool) -> None:
         self.lexicon, self._alphabet = lexicon, frozenset(alphabet)
+        self._dotless, self.spell = dotless, speller(dotless)
         self._records, self._lemmas = Memo[int, bytes](size=_CAPACITY), Memo[int, str](size=_CAPACITY)
 
     def of(self, tokens: Tokens) -> Records:
@@ -81,13 +91,13 @@ class Entries:
 
     def lemma(self, text: str, script: int) -> str:
         if script == _UNCHANGED:
-            return text
+            return visible(text)
         edit, casing = divmod(script, _N_CASINGS)
-        form = nfc(text)
-        return spelt_like(text, form, apply_script(form, self.lexicon.edits.all[edit], casing))
+        lemma = apply_script(self.spell(text), self.lexicon.edits.all[edit], casing)
+        return spelt_like(text, plain(text), from_regular_case(lemma) if self._dotless else lemma)
 
     def _record(self, text: str) -> bytes:
-        form = nfc(text)
+        form = self.spell(text)
         spelling, length = key(form), len(form)
         record = [length, length, length, -1]
         if not self._alphabet.issuperset(spelling):  # characters that training never saw are never cut

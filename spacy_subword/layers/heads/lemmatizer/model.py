@@ -1,26 +1,28 @@
 """The edit-script lemmatizer, with the training lexicon as a feature."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import spacy
 import torch
 from torch import Tensor, nn
 
+from spacy_subword.errors import InputError
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.head import Head, HeadModel, Hidden, Labels, as_head_model
 from spacy_subword.layers.bridge.tok2vec import Tok2Vec
 from spacy_subword.layers.heads.lemmatizer.cuts import Cuts
-from spacy_subword.layers.heads.lemmatizer.edits import Edits
-from spacy_subword.layers.heads.lemmatizer.entries import Entries, Records
+from spacy_subword.layers.heads.lemmatizer.edits import Edits, fitting
+from spacy_subword.layers.heads.lemmatizer.entries import Entries, Records, speller
 from spacy_subword.layers.heads.lemmatizer.evidence import N_FEATURES, Evidence, find_evidence
 from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, is_capitalized, key
 from spacy_subword.layers.nn.linear import Linear, linear
-from spacy_subword.layers.nn.losses import IMPOSSIBLE, log_likelihood
+from spacy_subword.layers.nn.losses import IMPOSSIBLE, divergence, log_likelihood, padded
 from spacy_subword.layers.nn.part import array, numbered
 from spacy_subword.memo import Memo
 from spacy_subword.text.morphology import morphology_label
@@ -29,12 +31,13 @@ from spacy_subword.text.scripts import (
     Casing,
     Edit,
     casings,
+    from_regular_case,
+    has_dotless_i,
     lower,
     make_script,
     needs_own_script,
     shortest_edit,
 )
-from spacy_subword.text.words import nfc
 
 #: How many pairs of form and lemma keep their `_Target`.
 _MOST_TARGETS = 200_000
@@ -49,6 +52,8 @@ _VALID_BONUS = 4.0
 #: small to teach that a lemma keeps the case that it had in training. Larger ones start from zero.
 _CASING_PRIOR = [[3.0, 0, 0, 0], [0, 1.5, 1.5, 0], [1.5, 0, 0, 0], [0, 0.75, 0.75, 0]]
 _FEW_FORMS = 2000
+#: The weight, in `drift`, of the gates that are not probabilities.
+_GATES_DRIFT = 0.05
 
 
 class ScriptLemmatizer(Head):
@@ -59,13 +64,19 @@ class ScriptLemmatizer(Head):
 
     def fit(self, corpus: FitData) -> None:
         gold = corpus.gold
-        rows = zip(corpus.tokens.forms, gold["lemma"], gold["upos"], gold["xpos"], strict=True)
-        seen = [
-            (nfc(form), nfc(lemma), morphology_label(upos or "", "", xpos or "", "upos"), count)
-            for (form, lemma, upos, xpos), count in Counter(rows).items()
+        rows = Counter(zip(corpus.tokens.forms, gold["lemma"], gold["upos"], gold["xpos"], strict=True))
+        if len(self.data.get("edits", ())) < 2 and has_dotless_i(form for form, lemma, *_ in rows if lemma):
+            self.data["dotless"] = True
+        spell = speller("dotless" in self.data)
+        seen = sorted(
+            (spell(form), spell(lemma), morphology_label(upos or "", "", xpos or "", "upos"), count)
+            for (form, lemma, upos, xpos), count in rows.items()
             if lemma
-        ]
-        self.extend("edits", [IDENTITY, *(make_script(form, lemma)[0] for form, lemma, _, _ in seen)])
+        )
+        found = {make_script(form, lemma)[0] for form, lemma, _, _ in seen}
+        self.extend(
+            "edits", [IDENTITY, *sorted(found.union(_parse_edit(spell(name)) for name in corpus.labels))]
+        )
         self.extend("alphabet", sorted(set(key("".join(form for form, *_ in seen)))))
         self.extend("classes", ["", *(name for name, _ in Counter(row[2] for row in seen).most_common())])
         edits, classes = Edits(Edit(*edit) for edit in self.data["edits"]), numbered(self.data["classes"])
@@ -78,6 +89,7 @@ class ScriptLemmatizer(Head):
 
     def build(self) -> None:
         self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
+        self.needs = nn.Buffer(torch.from_numpy(self.edits.needs), persistent=False)
         self._build_lexicon()
         self.edit = Linear(self.hidden.width, len(self.edits))
         self.gate = Linear(self.hidden.width, len(Casing) + N_FEATURES + _N_CLASSES)
@@ -85,19 +97,27 @@ class ScriptLemmatizer(Head):
         self.casing_evidence = nn.Parameter(torch.tensor(_CASING_PRIOR) * is_tiny)
 
     def add_valid_lemmas(self, lemmas: Iterable[str]) -> None:
-        self.extend("valid", map(nfc, lemmas))
+        self.extend("valid", sorted(map(self.entries.spell, lemmas)))
         self._build_lexicon()
 
     def _build_lexicon(self) -> None:
         lexicon = Lexicon(self.edits, self.data["pairs"], self.data["lemmas"])
         lexicon.add_valid(self.data.get("valid", ()))
-        self._targets = Memo(partial(_target, lexicon), _MOST_TARGETS)
-        self.entries = Entries(lexicon, self.data["alphabet"])
+        self.entries = Entries(lexicon, self.data["alphabet"], "dotless" in self.data)
+        self._targets = Memo(partial(_target, self.entries), _MOST_TARGETS)
         self.cuts = Cuts(lexicon) if self.checks_cuts else None
 
     @property
     def labels(self) -> list[str]:
-        return ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
+        names = ["-{}+{}|-{}+{}".format(*edit) for edit in self.data.get("edits", [])]
+        return list(map(from_regular_case, names)) if "dotless" in self.data else names
+
+    @property
+    def label_data(self) -> list[str]:
+        return self.labels
+
+    def check_label(self, label: str) -> None:
+        _parse_edit(label)
 
     def lacks_labels(self, tokens: Tokens, gold: Gold) -> bool:
         pairs = set(zip(tokens.forms, gold["lemma"], strict=True))
@@ -106,20 +126,28 @@ class ScriptLemmatizer(Head):
     def loss(self, vectors: Tensor, tokens: Tokens, gold: Gold) -> Tensor:
         targets = map(self._targets.__getitem__, zip(tokens.forms, gold["lemma"], strict=True))
         edits, cases, own = zip(*targets, strict=True)
-        right_edits, right_casings = _table(edits, len(self.edits)), _table(cases, len(Casing))
+        words, right_edits = self.entries.of(tokens), padded(edits)
+        right_edits[(self.edits.needs[right_edits] > words.limits[:, None]).any(axis=2)] = -1
         hide = torch.rand(len(tokens)).numpy() < _HIDE_FORM
-        words = self.entries.of(tokens)
         evidence = find_evidence(self.entries.lexicon, words, np.array(own), hide)
-        hidden, fitting = self.hidden(vectors), self.edits.fitting(words.limits)
+        hidden, right = self.hidden(vectors), self.tensor(right_edits)
         gates = self.gate(hidden).float()
-        unaided = self.edit(hidden) + self.tensor(~fitting, np.float32) * IMPOSSIBLE
-        right_edits &= fitting
-        casing_scores = self._score_casings(gates, evidence, right_edits[evidence.tokens, evidence.edits])
-        right = self.tensor(right_edits, bool)
+        unfit = ~fitting(self.needs, self.tensor(words.limits, np.int32))
+        unaided = torch.add(self.edit(hidden).float(), unfit, alpha=IMPOSSIBLE)
         loss = log_likelihood(unaided, right, self.smoothing)
         if self.uses_lexicon:  # the lexicon explains most training words, so the network is also tried alone
             loss = (loss + log_likelihood(self._add_bonus(unaided.clone(), gates, evidence), right)) / 2
-        return loss + log_likelihood(casing_scores, self.tensor(right_casings, bool))
+        chosen = (right_edits[evidence.tokens] == evidence.edits[:, None]).any(axis=1)
+        return loss + log_likelihood(self._score_casings(gates, evidence, chosen), self.tensor(padded(cases)))
+
+    def drift(self, vectors: Tensor, tokens: Tokens, old: Self, old_vectors: Tensor) -> Tensor:
+        hidden, n = self.hidden(vectors), len(Casing)
+        with torch.no_grad():
+            old_hidden = old.hidden(old_vectors)
+            old_edits, old_gates = old.edit(old_hidden), old.gate(old_hidden).float()
+        gates = self.gate(hidden).float()
+        others = _GATES_DRIFT * (gates[:, n:] - old_gates[:, n:]).square().mean(dim=1).sum()
+        return divergence(self.edit(hidden), old_edits) + divergence(gates[:, :n], old_gates[:, :n]) + others
 
     def decode(self, vectors: Tensor, tokens: Tokens, confidence: bool) -> dict[str, Labels]:
         words = self.entries.of(tokens)
@@ -153,11 +181,11 @@ class ScriptLemmatizer(Head):
             doubtful[evidence.tokens[as_in_training]] = False
             places = doubtful.nonzero()[0].tolist()
             for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]]), strict=True):
-                if not self.cuts.are_seen(form := key(nfc(text)), int(edits[at])):
+                if not self.cuts.are_seen(form := key(self.entries.spell(text)), int(edits[at])):
                     scores[at] -= self.cuts.penalties(form)
                     unsound[at] = True
         if len(again := unsound.nonzero()[0]):
-            scores[again] += ~self.edits.fitting(words.limits[again]) * np.float32(IMPOSSIBLE)
+            scores[again] += ~fitting(self.edits.needs, words.limits[again]) * np.float32(IMPOSSIBLE)
             edits[again] = scores[again].argmax(axis=1)
         casing_scores = array(self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits))
         return len(Casing) * edits + casing_scores.argmax(axis=1), scores, casing_scores
@@ -171,8 +199,8 @@ class ScriptLemmatizer(Head):
         sure = np.ones(len(choices))
         edits, cases, _ = zip(*map(same.__getitem__, choices), strict=True)
         for scores, columns in ((edit_scores, edits), (casing_scores, cases)):
-            right = _table(columns, scores.shape[1])
-            sure *= (torch.from_numpy(scores).softmax(dim=1).numpy() * right).sum(axis=1)
+            right, probs = padded(columns), torch.from_numpy(scores).softmax(dim=1).numpy()
+            sure *= (np.take_along_axis(probs, right, axis=1) * (right >= 0)).sum(axis=1)
         return sure.clip(max=1)
 
     def _add_bonus(self, scores: Tensor, gates: Tensor, evidence: Evidence) -> Tensor:
@@ -202,19 +230,20 @@ class _Target(NamedTuple):
     own: tuple[int, bool]
 
 
-def _target(lexicon: Lexicon, pair: tuple[str, str | None]) -> _Target:
+def _target(entries: Entries, pair: tuple[str, str | None]) -> _Target:
     form, lemma = pair
     if not lemma:
         return _Target([], [], (-1, False))
-    own = lexicon.number(key(nfc(lemma))), is_capitalized(lemma)
-    return _Target(*_right_scripts(lexicon.edits, nfc(form), nfc(lemma)), own)
+    form, lemma, lexicon = entries.spell(form), entries.spell(lemma), entries.lexicon
+    return _Target(
+        *_right_scripts(lexicon.edits, form, lemma), (lexicon.number(key(lemma)), is_capitalized(lemma))
+    )
 
 
-def _table(rows: Sequence[list[int]], width: int) -> np.ndarray:
-    """True in the columns that each row lists."""
-    table = np.zeros((len(rows), width), dtype=bool)
-    table.flat[[i * width + column for i, row in enumerate(rows) for column in row]] = True
-    return table
+def _parse_edit(label: str) -> Edit:
+    if not (match := re.fullmatch(r"-(\d{1,4})\+(.*?)\|-(\d{1,4})\+(.*)", label, re.DOTALL)):
+        raise InputError(f"{label!r} is not a lemmatizer's label, such as -0+|-3+y for `cities` to `city`")
+    return Edit(int(match[1]), match[2], int(match[3]), match[4])
 
 
 def _right_scripts(edits: Edits, form: str, lemma: str) -> tuple[list[int], list[int]]:
@@ -235,3 +264,15 @@ def build_script_lemmatizer(
     check_cuts: bool = False,
 ) -> HeadModel:
     return as_head_model(ScriptLemmatizer(hidden_width, lexicon, smoothing, check_cuts), tok2vec, sentences)
+
+
+@spacy.registry.architectures("spacy_subword.ScriptLemmatizer.v2")
+def build_script_lemmatizer_v2(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 128,
+    lexicon: bool = True,
+    smoothing: float = 0.03,
+    sentences: bool = False,
+    check_cuts: bool = True,
+) -> HeadModel:
+    return build_script_lemmatizer(tok2vec, hidden_width, lexicon, smoothing, sentences, check_cuts)
