@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from thinc.api import Config
 
 from spacy_subword.corpus.annotations import ANNOTATIONS, WORD_ANNOTATIONS
 from spacy_subword.corpus.options import ReadOptions
+from spacy_subword.corpus.read import read
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.corpus.splits import find_splits
 from spacy_subword.errors import InputError
@@ -90,15 +92,14 @@ def _named(labels: Counter[str]) -> str:
     )
 
 
-def saved_corpus(nlp: Language, split: Literal["train", "dev"]) -> list[Sentence]:
+def saved_corpus(nlp: Language, split: Literal["train", "dev"]) -> Iterator[Sentence]:
     """What can still be read of a split that the pipeline, or one that it started from, was trained with."""
-    sentences: list[Sentence] = []
     config, seen = nlp.config, set()
     while True:
-        sentences += _named_corpus(config, split)
+        yield from _named_corpus(config, split)
         base = config.get("paths", {}).get("base")
         if split == "dev" or not base or base in seen or not Path(base, "config.cfg").is_file():
-            return sentences
+            return
         seen.add(base)
         config = load_config(Path(base, "config.cfg"))
 
@@ -107,8 +108,9 @@ def _named_corpus(config: Config, split: str) -> Iterator[Sentence]:
     paths = config.get("paths", {}).get(split) or []
     settings = config.interpolate().get("corpora", {}).get(split, {}).get("options") or {}
     for path in map(Path, [paths] if isinstance(paths, str) else paths):
-        if path.is_file() or path.is_dir():  # a pipe would wait for ever
-            with suppress(InputError, OSError):
+        with suppress(InputError, OSError):
+            if path.is_file():  # and no pipe, which would wait for ever
+                yield from read(path, ReadOptions(**settings))
+            elif path.is_dir():
                 splits = find_splits(path, ReadOptions(**settings))
-                for sentences in (getattr(splits, split) or splits.train).values():
-                    yield from sentences
+                yield from chain.from_iterable((getattr(splits, split) or splits.train).values())

@@ -69,7 +69,7 @@ def measure(nlp: Language, tests: Mapping[str, Path], options: ReadOptions | Non
         ours: saved[key] for ours, key in dev.items() if isinstance(saved.get(key), float) and saved[key]
     }
     title = "On the dev set that picked this model, in per cent. New text may score lower."
-    text = saved_corpus(nlp, "dev")
+    text = list(saved_corpus(nlp, "dev"))
     return Figures(
         side_by_side(title, {"dev": found}, NAMES, percent), words_per_second(nlp, text) if text else None
     )
