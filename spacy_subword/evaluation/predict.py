@@ -21,6 +21,9 @@ from spacy_subword.layers.batch.tokens import Tokens
 
 #: The Token extension that holds the confidence for each score.
 _CONFIDENCE = {"upos": "pos_confidence", "tag": "tag_confidence", "lemma": "lemma_confidence"}
+_CONFIDENCE |= {"uas": "head_confidence", "las": "dep_confidence"}
+#: The Span extensions for an entity's: ours, and the name that other pipelines use.
+_ENTITY_CONFIDENCE = ("ent_confidence", "confidence")
 _SENTENCES_PER_BATCH = 256
 _TAGS: list[Any] = [annotation.attribute for annotation in WORD_ANNOTATIONS if annotation.head == UPOS.head]
 
@@ -150,6 +153,13 @@ def _confidences(tokens: Tokens) -> Iterator[tuple[str, list[float | None]]]:
                     for at in ats
                 ]
             yield name, list(map(values.__getitem__, tokens.kept.tolist()))
-    if Span.has_extension("confidence"):
+    if names := list(filter(Span.has_extension, _ENTITY_CONFIDENCE)):
         spans = (span for doc in tokens.docs for span in doc.ents if not span.text.isspace())
-        yield "ents", [sure if isinstance(sure := span._.confidence, float) else None for span in spans]
+        given = (map(span._.get, names) for span in spans)
+        yield (
+            "ents",
+            [
+                next((float(sure) for sure in own if isinstance(sure, float | np.floating)), None)
+                for own in given
+            ],
+        )

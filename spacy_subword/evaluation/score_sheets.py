@@ -11,10 +11,8 @@ from spacy_subword.evaluation.sheet import Sheet, percent, side_by_side
 from spacy_subword.evaluation.significance import Difference
 
 #: The main score of each layer, and spaCy's name for it.
-HEADLINES = {
-    a.name if a in WORD_ANNOTATIONS else a.score.removeprefix("dep_"): a.score for a in ANNOTATIONS.values()
-}
-HEADLINES |= {"uas": "dep_uas", "las": "dep_las"}
+HEADLINES = {a.name: a.score for a in ANNOTATIONS.values() if a in WORD_ANNOTATIONS}
+HEADLINES |= {"uas": "dep_uas", "las": "dep_las", "ents_f": "ents_f"}
 _PARTS = {"": "", "_known": ", known words", "_unknown": ", unknown words"}
 #: What a reader sees for each score, in the order of display.
 NAMES = {
@@ -36,6 +34,8 @@ NAMES = {
     "upos_ece": "Calibration error, UPOS",
     "tag_ece": "Calibration error, whole tag",
     "lemma_ece": "Calibration error, lemma",
+    "uas_ece": "Calibration error, head",
+    "las_ece": "Calibration error, labelled arc",
     "ents_ece": "Calibration error, entities",
 }
 #: Shown for a gold word that the pipeline did not cut out of the text, and for a value that it left unset.

@@ -69,6 +69,8 @@ def measure(nlp: Language, tests: Mapping[str, Path], options: ReadOptions | Non
         ours: saved[key] for ours, key in dev.items() if isinstance(saved.get(key), float) and saved[key]
     }
     title = "On the dev set that picked this model, in per cent. New text may score lower."
+    if teacher := nlp.meta.get("teacher"):
+        title = f"Agreement with its teacher, {plain(teacher['name'])}, on held-out text, in per cent."
     text = list(saved_corpus(nlp, "dev"))
     return Figures(
         side_by_side(title, {"dev": found}, NAMES, percent), words_per_second(nlp, text) if text else None
@@ -118,10 +120,12 @@ def model_card(nlp: Language, name: str, wheel: str | None, about: About, figure
     speed = "Not measured."
     if figures.words_per_second:
         speed = (
-            f"{float(f'{figures.words_per_second:.2g}'):,.0f} words a second through `nlp.pipe`, "
-            f"newly loaded, on the {platform.machine()} CPU that made the wheel. "
+            f"{_rounded(figures.words_per_second)} words a second through `nlp.pipe`, "
+            f"newly loaded, on the {platform.machine()} CPU that made this card. "
             f"Threads: {torch.get_num_threads()}."
         )
+    if taught := nlp.meta.get("teacher", {}).get("words_per_second"):
+        speed += f" Its teacher ran at {_rounded(taught)} words a second where it was distilled."
     scores = (
         f"{figures.scores.title}\n\n{figures.scores.markdown()}" if figures.scores.rows else "Not measured."
     )
@@ -148,6 +152,10 @@ doc = nlp("Your text goes here.")
 print([(token.text, token.pos_, token.lemma_) for token in doc], doc.ents){trees}
 ```"""
 _TREES = "\nprint([(token.text, token.dep_, token.head.text) for token in doc])"
+
+
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,.0f}"
 
 
 def _title(source: Source) -> str:

@@ -17,6 +17,7 @@ from build import BuildBackendException, ProjectBuilder
 from packaging.version import InvalidVersion, Version
 from spacy.cli.package import get_third_party_dependencies
 from spacy.language import Language
+from spacy.strings import StringStore
 from thinc.api import Config
 
 from spacy_subword.corpus.options import ReadOptions
@@ -166,12 +167,23 @@ def _texts(tree: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _copy_pipeline(nlp: Language, target: Path, meta: str) -> None:
-    """Copy what spaCy saved, and nothing else that lies in the folder."""
+    """Copy what spaCy saved, and nothing else that lies in the folder.
+
+    Our own parts are saved anew, since earlier releases kept words in the order of the corpus.
+    """
     assert nlp.path is not None
     target.mkdir(parents=True)
-    for name in ("tokenizer", "vocab", *nlp.component_names):
-        if (source := nlp.path / name).exists():
+    parts: dict[str, Any] = {"tokenizer": nlp.tokenizer, **dict(nlp.components)}
+    ours = [name for name, part in parts.items() if type(part).__module__.startswith("spacy_subword.")]
+    for name in ("vocab", *parts):
+        if name in ours:
+            parts[name].to_disk(target / name, exclude=["vocab"])
+        elif (source := nlp.path / name).exists():
             (shutil.copytree if source.is_dir() else shutil.copy)(source, target / name)
+    if (
+        len(ours) == len(parts) and not nlp.vocab.vectors.n_keys
+    ):  # they need no string, and some are the dev set's
+        StringStore().to_disk(target / "vocab" / "strings.json")
     config = spacy.util.load_config(nlp.path / "config.cfg")
     public = _without_paths(config) | {"paths": dict.fromkeys(config.get("paths", ()))}
     Config(public, is_interpolated=False, section_order=config.section_order).to_disk(target / "config.cfg")

@@ -75,7 +75,7 @@ class Confident:
             for token in doc:
                 token._.pos_confidence, token._.lemma_confidence = 0.95, 0.5
             for entity in doc.ents:
-                entity._.confidence = 0.75
+                entity._.ent_confidence = 0.75
         return doc
 
 
@@ -84,7 +84,7 @@ Language.factory("test_confident", func=lambda nlp, name: Confident())
 
 @pytest.fixture
 def confident(flawed):
-    for owner, name in [(Token, "pos_confidence"), (Token, "lemma_confidence"), (Span, "confidence")]:
+    for owner, name in [(Token, "pos_confidence"), (Token, "lemma_confidence"), (Span, "ent_confidence")]:
         if not owner.has_extension(name):
             owner.set_extension(name, default=None)
     flawed.add_pipe("test_confident")

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from email import message_from_bytes
+from itertools import groupby
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -122,6 +123,19 @@ def unpacked(data):
             yield from unpacked(zlib.decompressobj(47).decompress(data[start.start() :]))
 
 
+@pytest.mark.parametrize("sentence", [PLANTED, PLANTED_FIRST])
+def test_no_training_sentence_can_be_read_back_from_it(wheel, sentence):
+    words = [word.lower() for word in sentence if len(word) > 4]
+    held = set()
+    for name, packed in files(wheel).items():
+        for data in unpacked(packed):
+            found = re.findall("|".join(words), data.decode("latin-1").lower())
+            held.update(found)
+            order = " ".join(word for word, _ in groupby(found))
+            assert not any(" ".join(words[at : at + 4]) in order for at in range(len(words) - 3)), name
+    assert held == set(words)
+
+
 def test_it_holds_no_word_of_the_dev_set(wheel):
     assert not [
         name
@@ -138,6 +152,24 @@ def test_an_unfinished_model_is_refused(home, tmp_path):
     (model / "meta.json").write_text(json.dumps(meta))
     with pytest.raises(InputError, match="did not finish"):
         package(model, tmp_path, Release())
+
+
+def test_a_students_card_gives_its_agreement_and_its_teachers_speed():
+    nlp = spacy.blank("xx")
+    nlp.meta |= {
+        "teacher": {"name": "big", "words_per_second": 1234},
+        "performance": {"dep_las": 0.9, "tag_acc": 0.0},
+    }
+    card = folder_card(nlp, {})
+    assert "Agreement with its teacher, big," in card and "ran at 1,200 words" in card
+    assert "| LAS | 90.00 |" in card and "XPOS" not in card
+
+
+def test_a_released_model_tags_alike_from_its_wheel(tmp_path, annotation):
+    saved = Path(__file__).parents[1] / "saved/format-1"
+    shutil.unpack_archive(package(saved, tmp_path, Release("old")), tmp_path, "zip")
+    text = "Maria didn't fly to Lisbon with the wombats."
+    assert annotation(spacy.load(next(tmp_path.glob("*/model")))(text)) == annotation(spacy.load(saved)(text))
 
 
 def test_the_card_lists_the_values_that_patterns_match_on(home):
