@@ -2,13 +2,25 @@
 
 import re
 import unicodedata
+from functools import partial
+from itertools import accumulate
+
+import regex
 
 from spacy_subword.memo import Memo
-from spacy_subword.text.words import shape, straighten
+from spacy_subword.text.words import shape, straighten, visible
 
 #: What usually stands around a word.
 PUNCTUATION = ' .,;:!?()[]"“”„«»'
+#: A letter of a script that is written without spaces: Han, kana, Thai, Lao, Khmer, Myanmar, Tibetan, ...
+UNSPACED = r"(?=\p{L})[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Yi}\p{Tibetan}\p{Line_Break=SA}]"
 
+find_unspaced = regex.compile(UNSPACED).search
+#: The characters as a reader sees them: a letter with its accents, an emoji with its modifiers, a flag.
+graphemes = regex.compile(r"\X").findall
+
+_JOINING = regex.compile(r"[^\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]").search
+_nfc = partial(unicodedata.normalize, "NFC")
 _CHUNKS = re.compile(r"\S+ ?|\s+").findall
 _INNER_STOPS = re.compile(r"\. (?=[^\sA-Z])").finditer
 _LONGEST_NORMALIZED = 200
@@ -56,10 +68,21 @@ def classes(chunk: str) -> str:
 
 
 def chunk_spelling(chunk: str) -> str:
-    """One spelling for composed and decomposed accents, and for both apostrophes."""
-    return straighten(unicodedata.normalize("NFC", chunk) if len(chunk) <= _LONGEST_NORMALIZED else chunk)
+    """One spelling for composed and decomposed accents and for both apostrophes, with no invisible marks."""
+    if chunk.isascii():
+        return chunk
+    return visible(straighten(_nfc(chunk) if len(chunk) <= _LONGEST_NORMALIZED else chunk))
 
 
-def original_offsets(chunk: str) -> dict[int, int]:
-    """Where each offset in `chunk_spelling(chunk)` lies in the chunk itself."""
-    return {len(chunk_spelling(chunk[:end])): end for end in range(1, len(chunk) + 1)}
+def original_offsets(chunk: str) -> dict[int, int] | None:
+    """Where the offsets in `chunk_spelling(chunk)` lie in the chunk, for those between grapheme clusters.
+
+    It is `None` if each offset is the same in both. An invisible mark stays with what is before it.
+    """
+    if chunk.isascii() or (not _JOINING(chunk) and len(chunk_spelling(chunk)) == len(chunk)):
+        return None
+    clusters = graphemes(chunk)
+    spelt = map(_nfc, clusters) if len(chunk) <= _LONGEST_NORMALIZED else clusters
+    ends = accumulate(len(visible(f" {cluster}")) - 1 for cluster in spelt)
+    pairs = dict(zip(ends, accumulate(map(len, clusters)), strict=True))
+    return {at: end for at, end in pairs.items() if at and end < len(chunk)}

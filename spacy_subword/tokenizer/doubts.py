@@ -44,13 +44,22 @@ class Doubts:
     endings: dict[str, list[int]] = field(default_factory=dict)
     #: For a core that the rules got wrong, the offsets from its start.
     exceptions: dict[str, list[int]] = field(default_factory=dict)
-    #: Whether words are written without spaces, so that every offset is in doubt.
+    #: Whether words are written without spaces, so that every offset is in doubt. Only in files of version 1.
     unspaced: bool = False
 
     def __post_init__(self) -> None:
         self._by_first = _grouped(self.beginnings, slice(2))
         self._by_last = _grouped(self.endings, slice(-2, None))
         self._patterns = Memo(self._in_pattern)
+
+    def __or__(self, other: Doubts) -> Doubts:
+        return Doubts(
+            self.edges | other.edges,
+            _united(self.beginnings, other.beginnings),
+            _united(self.endings, other.endings),
+            _united(self.exceptions, other.exceptions),
+            self.unspaced,
+        )
 
     def in_chunk(self, folded: str, classes: str, runs_on: bool, ruled: list[int]) -> list[int]:
         """Offsets, some perhaps twice."""
@@ -79,6 +88,10 @@ class Doubts:
         classes, runs_on, *ruled = pattern
         kinds = edge_kinds(classes, runs_on, ruled)
         return *core_span(classes), [at for at in kinds if not self.edges.isdisjoint(kinds[at])]
+
+
+def _united(first: dict[str, list[int]], second: dict[str, list[int]]) -> dict[str, list[int]]:
+    return first | {key: sorted({*first.get(key, ()), *offsets}) for key, offsets in second.items()}
 
 
 def _grouped(affixes: Iterable[str], part: slice) -> dict[str, tuple[str, ...]]:

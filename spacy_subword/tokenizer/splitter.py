@@ -1,6 +1,6 @@
 """The learnt part of the tokenizer: at each doubtful offset in a chunk, a linear model's choice of cut."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import repeat
 
@@ -125,15 +125,26 @@ class Splitter:
             if answer is None:
                 if at - chunk.start in self.doubts.exceptions.get(chunk.core, ()):
                     continue  # a known word, beside other punctuation than it was learnt with
-                prior = RULE_PRIOR if at in cuts else -RULE_PRIOR - RULE_PRIOR * 1j
-                features = chunk.features(at, self.tags.get)
-                score = sum(map(self.weights.get, features, _NO_SCORE, strict=False), prior)
+                score = self._score(chunk, at)
                 answer = WORD if score.imag > max(score.real, 0) else TOKEN if score.real > 0 else NONE
             if answer == NONE:
                 cuts.pop(at, None)
             else:
                 cuts[at] = answer
         return cuts
+
+    def favours_cuts(self, chunk: Chunk, offsets: Iterable[int]) -> bool:
+        """Whether it leans to TOKEN, if these offsets must all have the same answer."""
+        doubtful, total = self.offsets(chunk.text, chunk.runs_on, sorted(chunk.ruled)), 0.0
+        for at in offsets:
+            if at in doubtful and (answer := self.answers.get(chunk.site(at))) is not None:
+                return answer == TOKEN
+            total += self._score(chunk, at).real
+        return total > 0
+
+    def _score(self, chunk: Chunk, at: int) -> complex:
+        prior = RULE_PRIOR if at in chunk.ruled else -RULE_PRIOR - RULE_PRIOR * 1j
+        return sum(map(self.weights.get, chunk.features(at, self.tags.get), _NO_SCORE, strict=False), prior)
 
     def offsets(self, text: str, runs_on: bool, ruled: list[int]) -> list[int]:
         """The offsets at which the rules may be wrong."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from spacy_subword.download import DownloadError, download
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
+from spacy_subword.text.languages import language_codes
 from spacy_subword.vectors.bpemb import load_bpemb
 from spacy_subword.vectors.table import VectorTable
 from spacy_subword.vectors.word2vec import reading
@@ -18,7 +19,7 @@ BASE_URL = "https://nlp.h-its.org/bpemb"
 MULTI_BASE_URL = "https://bpemb.h-its.org/multi"
 
 #: spaCy's and ISO's codes, where Wikipedia has another.
-_WIKIPEDIA_CODES = {"nb": "no", "kmr": "ku", "gsw": "als", "xx": "multi", "mul": "multi"}
+_WIKIPEDIA_CODES = {"nb": "no", "gsw": "als", "xx": "multi", "mul": "multi"}
 
 
 def published_sizes() -> dict[str, list[int]]:
@@ -28,13 +29,13 @@ def published_sizes() -> dict[str, list[int]]:
 
 def published_model(lang: str, size: int) -> tuple[str, int]:
     """BPEmb's code for a language, and the vocabulary size that it has nearest to `size`, by ratio."""
-    code = _WIKIPEDIA_CODES.get(lang, lang)
-    if not (sizes := published_sizes().get(code)):
+    sizes, codes = published_sizes(), (_WIKIPEDIA_CODES.get(code, code) for code in language_codes(lang))
+    if (code := next(filter(sizes.get, codes), None)) is None:
         raise InputError(
             f"BPEmb has no model for the language {lang!r}; use --vectors multibpemb, "
             "or learn your own with `spacy-subword vectors`"
         )
-    return code, min(sizes, key=lambda available: abs(math.log(available / size)))
+    return code, min(sizes[code], key=lambda available: abs(math.log(available / size)))
 
 
 def load_published(lang: str, size: int) -> VectorTable:

@@ -21,7 +21,9 @@ def test_folding_and_classes_keep_offsets(text):
 
 
 def test_original_offsets_keep_an_accent_with_its_letter():
-    assert original_offsets("e\u0301te\u0301") == {1: 2, 2: 3, 3: 5}
+    assert original_offsets("e\u0301te\u0301") == {1: 2, 2: 3}
+    assert original_offsets("a\xadb\u200b,") == {1: 2, 2: 4}
+    assert original_offsets("été") is None
 
 
 def test_phrases_are_those_more_often_joined():

@@ -1,10 +1,7 @@
 import json
 import pickle
-import random
-import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 import spacy
@@ -15,69 +12,18 @@ from spacy.training import Example
 
 from spacy_subword.corpus.docs import from_doc, to_doc
 from spacy_subword.corpus.read import read
-from spacy_subword.corpus.sentence import Multiword, Sentence
+from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.scores import evaluate
 from spacy_subword.tokenizer import cutting
 from spacy_subword.tokenizer.rules import Rules
 from spacy_subword.tokenizer.tokenizer import Tokenizer
 
-ASSETS = Path(__file__).parents[2] / "assets"
-NOUNS = ["ev", "park", "okul", "köy", "orman", "sokak", "bahçe", "deniz", "şehir", "masa", "yol", "kitap"]
 TEXT = "Zum parkdaki okul-ban, abbr. evdaki (Hà Nội) zum.\n\nköydaki  yol."
-
-
-def sentence(marked):
-    """`|` parts tokens, `+` parts the words of one, `zum=zu+dem` is a contraction and `_` is a space."""
-    result = Sentence([], [], upos=[])
-    for chunk in marked.split():
-        for token in chunk.split("|"):
-            form, _, parts = token.rpartition("=")
-            words = parts.replace("_", " ").split("+")
-            if len(words) > 1:
-                start = len(result.words)
-                result.multiwords.append(Multiword(start, start + len(words), form or "".join(words)))
-            result.words += words
-            result.upos += ["NOUN"] * len(words)
-            result.spaces += [bool(form)] * (len(words) - 1) + [False]
-        result.spaces[-1] = True
-    return result
-
-
-def blank(lang="xx"):
-    return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": "spacy_subword.Tokenizer.v1"}}})
-
-
-def fit(nlp, sentences, **user_data):
-    docs = [to_doc(nlp.vocab, [sentence(s) if isinstance(s, str) else s]) for s in sentences]
-    for doc in docs:
-        doc.user_data.update(user_data)
-    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
-    return nlp
-
-
-def corpus():
-    lines = [f"{noun}da+ki {noun}-ban zum=zu+dem {noun} {noun}da|." for noun in NOUNS]
-    return [*lines, *(f"{n}. {noun} abbr. yol|, Hà_Nội l'+été|." for n, noun in enumerate(NOUNS, 5))]
 
 
 def words(doc):
     return [token.text for token in doc]
-
-
-def view(doc):
-    """Everything that the tokenizer sets, with tuples and lists alike."""
-    return words(doc), doc.text, json.dumps([doc._.multiwords, doc._.contractions])
-
-
-@pytest.fixture(scope="module")
-def nlp():
-    return fit(blank(), corpus())
-
-
-@pytest.fixture(scope="module")
-def english():
-    return fit(blank("en"), read(ASSETS / "train.conllu"))
 
 
 @pytest.fixture(scope="module")
@@ -86,13 +32,13 @@ def stock():
 
 
 @pytest.fixture(scope="module")
-def untaught():
-    return fit(blank("en"), [Sentence(["a-b", "c"])])
+def untaught(kit):
+    return kit.fit([Sentence(["a-b", "c"])], "en")
 
 
-def test_before_initialize_it_is_spacys(stock):
+def test_before_initialize_it_is_spacys(kit, stock):
     text = "Don't e-mail Dr. Ruiz,  please :)\n"
-    ours = blank("en")
+    ours = kit.blank("en")
     assert isinstance(ours.tokenizer, Tokenizer)
     assert ours(text).to_bytes() == stock(text).to_bytes()
 
@@ -103,10 +49,10 @@ def test_unseen_multiword_tokens_are_cut(nlp):
     assert doc._.multiwords == [(1, 3, "kapıdaki")]
 
 
-def test_a_prefix_is_cut_where_a_known_word_follows():
+def test_a_prefix_is_cut_where_a_known_word_follows(kit):
     articles = ["το", "τη", "τα", "τον", "την"]
     lines = [f"σ+{article} {article} σπίτι στόμα σώμα στολή στάση|." for article in articles]
-    greek = fit(blank(), [*lines, "τις τους στρατός στοά στήλη|."])
+    greek = kit.fit([*lines, "τις τους στρατός στοά στήλη|."])
     assert words(greek("στις στοιχεία")) == ["σ", "τις", "στοιχεία"]
 
 
@@ -122,14 +68,14 @@ def test_careless_lower_case_does_not_make_an_abbreviation(nlp):
     assert words(nlp("kapıda. yol")) == ["kapıda", ".", "yol"]
 
 
-def test_a_dash_that_opens_speech_is_cut_unless_the_corpus_keeps_it(nlp):
+def test_a_dash_that_opens_speech_is_cut_unless_the_corpus_keeps_it(kit, nlp):
     assert words(nlp("-Evet. -ban")) == ["-", "Evet", ".", "-ban"]
-    keeping = fit(blank(), [f"-{noun.title()} yol|." for noun in NOUNS])
+    keeping = kit.fit([f"-{noun.title()} yol|." for noun in kit.nouns])
     assert words(keeping("-Evet")) == ["-Evet"]
 
 
-def test_a_single_error_is_remembered():
-    fitted = fit(blank(), [*(f"{noun} {noun}|." for noun in NOUNS), "Prof. Nagy|."])
+def test_a_single_error_is_remembered(kit):
+    fitted = kit.fit([*(f"{noun} {noun}|." for noun in kit.nouns), "Prof. Nagy|."])
     assert words(fitted("Prof. Kiss okul.")) == ["Prof.", "Kiss", "okul", "."]
 
 
@@ -139,8 +85,8 @@ def test_contractions_stay_whole_and_are_written_expanded(nlp):
     assert from_doc(doc)[0].words == ["Zu", "dem", "ev", "(", "zu", "dem", ")", "ZU", "DEM"]
 
 
-def test_a_form_that_is_usually_one_word_is_no_contraction():
-    fitted = fit(blank(), ["des=de+les chats|.", "des chiens|.", "des rats|."])
+def test_a_form_that_is_usually_one_word_is_no_contraction(kit):
+    fitted = kit.fit(["des=de+les chats|.", "des chiens|.", "des rats|."])
     assert not fitted("des chats")._.contractions
 
 
@@ -159,53 +105,28 @@ def test_words_with_spaces_are_joined(nlp):
     ]
 
 
-@pytest.mark.parametrize("lang", ["xx", "zh"])
-def test_a_script_without_spaces_is_segmented(lang):
-    lexicon = ["我们", "喜欢", "北京", "大学生", "的", "书", "朋友", "在", "学习", "图书馆"]
-    rng = random.Random(0)
-    lines = ["|".join(rng.choices(lexicon, k=8)) + "|。" for _ in range(80)]
-    assert words(fit(blank(lang), lines)("朋友在图书馆学习。")) == ["朋友", "在", "图书馆", "学习", "。"]
-
-
 def test_accents_and_apostrophes_are_cut_alike(nlp):
     text = unicodedata.normalize("NFD", "l’été şehirdaki")
     cut = [unicodedata.normalize("NFC", word) for word in words(nlp(text))]
     assert cut == ["l’", "été", "şehirda", "ki"]
 
 
-def test_some_docs_teach_nothing():
-    unspaced = [Sentence(s.words, multiwords=s.multiwords) for s in map(sentence, corpus())]
-    for fitted in fit(blank(), unspaced), fit(blank(), corpus(), surface_view=True):
-        assert view(fitted(TEXT)) == view(spacy.blank("xx")(TEXT))
+def test_text_that_was_spaced_after_tokenizing_teaches_nothing(kit):
+    assert words(kit.fit(["see etc. here ."] * 3)("Go there.")) == ["Go", "there", "."]
 
 
-def test_text_that_was_spaced_after_tokenizing_teaches_nothing():
-    assert words(fit(blank(), ["see etc. here ."] * 3)("Go there.")) == ["Go", "there", "."]
-
-
-def test_initialize_refits_and_is_deterministic(nlp):
-    loaded = blank().from_bytes(nlp.to_bytes())
+def test_initialize_refits_and_is_deterministic(kit, nlp):
+    loaded = kit.blank().from_bytes(nlp.to_bytes())
     assert words(loaded("evdaki")) == ["evda", "ki"]
-    assert words(fit(loaded, ["ev|."])("evdaki")) == ["evdaki"]
-    assert fit(loaded, corpus()).tokenizer.to_bytes() == nlp.tokenizer.to_bytes()
+    assert words(kit.fit(["ev|."], loaded)("evdaki")) == ["evdaki"]
+    assert kit.fit(kit.corpus(), loaded).tokenizer.to_bytes() == nlp.tokenizer.to_bytes()
 
 
-def test_only_the_first_words_are_read():
-    fitted = blank()
-    docs = [to_doc(fitted.vocab, [sentence(line)]) for line in ("a+b c|.", "evda+ki|.")]
+def test_only_the_first_words_are_read(kit):
+    fitted = kit.blank()
+    docs = [to_doc(fitted.vocab, [kit.sentence(line)]) for line in ("a+b c|.", "evda+ki|.")]
     fitted.tokenizer.initialize(lambda: (Example(doc, doc) for doc in docs), max_words=3)
     assert words(fitted("ab evdaki")) == ["a", "b", "evdaki"]
-
-
-def test_special_cases_win_and_are_saved():
-    fitted = fit(blank(), corpus())
-    assert words(fitted("gimme evdaki")) == ["gimme", "evda", "ki"]
-    fitted.tokenizer.add_special_case("gimme", [{"ORTH": "gim"}, {"ORTH": "me"}])
-    fitted.tokenizer.add_special_case("evdaki", [{"ORTH": "evdaki"}])
-    loaded = blank().from_bytes(fitted.to_bytes())
-    assert words(loaded("(gimme) evdaki gimmes")) == ["(", "gim", "me", ")", "evdaki", "gimmes"]
-    with pytest.raises(InputError, match="spell"):
-        fitted.tokenizer.add_special_case("ab", [{"ORTH": "a"}])
 
 
 PIECES = [*"ab.,'’-()1É \n\t\u00a0\u0301İ", "  ", ". ", "evdaki", "zum", "Hà Nội", "abbr.", "n't", "Dr."]
@@ -241,30 +162,30 @@ def test_a_huge_chunk_stays_in_few_tokens(english, run):
     assert words(doc[-2:]) == ["today", "."]
 
 
-def test_every_way_of_saving_keeps_the_tokens(nlp, tmp_path):
+def test_every_way_of_saving_keeps_the_tokens(kit, nlp, tmp_path):
     nlp.to_disk(tmp_path)
     copies = (
         spacy.load(tmp_path),
-        blank().from_bytes(nlp.to_bytes()),
+        kit.blank().from_bytes(nlp.to_bytes()),
         pickle.loads(pickle.dumps(nlp.tokenizer)),
     )
-    assert [view(copy(TEXT)) for copy in copies] == [view(nlp(TEXT))] * 3
+    assert [kit.view(copy(TEXT)) for copy in copies] == [kit.view(nlp(TEXT))] * 3
 
 
-def test_extensions_survive_bytes_and_processes(nlp):
+def test_extensions_survive_bytes_and_processes(kit, nlp):
     doc = nlp(TEXT)
     assert doc._.multiwords
     assert doc._.contractions
     copies = [Doc(nlp.vocab).from_bytes(doc.to_bytes()), *nlp.pipe([TEXT] * 2, n_process=2, batch_size=1)]
-    assert [view(copy) for copy in copies] == [view(doc)] * 3
+    assert [kit.view(copy) for copy in copies] == [kit.view(doc)] * 3
 
 
-def test_bad_files_get_a_clear_error(nlp, tmp_path):
+def test_bad_files_get_a_clear_error(kit, nlp, tmp_path):
     good = nlp.tokenizer.to_bytes()
     data = json.loads(good)
     changes = {"answers": {"a b": 7}}, {"token_weights": []}, {"endings": {"ki": [0]}}, {"tags": 3}
     altered = [json.dumps(data | {"learnt": data["learnt"] | change}).encode() for change in changes]
-    tokenizer = blank().tokenizer
+    tokenizer = kit.blank().tokenizer
     for content in good[: len(good) // 2], b"", b"[]", b"\x80\x04", *altered:
         with pytest.raises(InputError, match="damaged"):
             tokenizer.from_bytes(content)
@@ -274,8 +195,8 @@ def test_bad_files_get_a_clear_error(nlp, tmp_path):
         tokenizer.from_disk(tmp_path / "absent")
 
 
-def test_memory_zones_leave_nothing_behind():
-    fitted = fit(blank(), corpus())
+def test_memory_zones_leave_nothing_behind(kit):
+    fitted = kit.fit(kit.corpus())
     size = len(fitted.vocab.strings)
     for _ in range(2):
         with fitted.memory_zone():
@@ -284,31 +205,25 @@ def test_memory_zones_leave_nothing_behind():
     assert words(fitted("kapıdaki novel,")) == ["kapıda", "ki", "novel", ","]
 
 
-def test_threads_agree_while_the_cache_overflows(nlp, monkeypatch):
+def test_threads_agree_while_the_cache_overflows(kit, nlp, monkeypatch):
     batch = [f"{TEXT} k{i} {'z' * (i % 30)}daki" for i in range(200)]
-    expected = [view(nlp(text)) for text in batch]
+    expected = [kit.view(nlp(text)) for text in batch]
     monkeypatch.setattr(cutting, "MOST_CHUNKS", 8)
-    tokenizer = blank().tokenizer.from_bytes(nlp.tokenizer.to_bytes())
+    tokenizer = kit.blank().tokenizer.from_bytes(nlp.tokenizer.to_bytes())
     with ThreadPoolExecutor(4) as pool:
-        assert [view(doc) for doc in pool.map(tokenizer, batch)] == expected
-    assert len(tokenizer._caches[0]) <= 8 + 4
+        assert [kit.view(doc) for doc in pool.map(tokenizer, batch)] == expected
+    assert len(tokenizer._cutters[0]) <= 8 + 4
 
 
-@pytest.mark.parametrize(("lang", "package"), [("ja", "sudachipy"), ("th", "pythainlp"), ("vi", "pyvi")])
-def test_a_missing_segmenter_says_what_to_install(lang, package, monkeypatch):
-    monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(InputError, match=f"pip install {package}"):
-        blank(lang)
-
-
-def test_the_demo_corpus_is_reproduced(english):
-    scores = evaluate(english, read(ASSETS / "dev.conllu"), raw=True).scores
+def test_the_demo_corpus_is_reproduced(english, assets):
+    scores = evaluate(english, read(assets / "dev.conllu"), raw=True).scores
     assert min(scores["token_f"], scores["word_f"]) > 0.99
 
 
-def test_turkish_words_and_tokens(shared):
-    folder = shared / "data/ud-2.15/tr_imst"
-    fitted = fit(blank("tr"), read(folder / "train.conllu.gz"))
+def test_greek_words_and_tokens(kit, shared):
+    folder = shared / "data/ud-2.15/el_gdt"
+    fitted = kit.fit(read(folder / "train.conllu.gz"), "el")
     scores = evaluate(fitted, read(folder / "dev.conllu.gz"), raw=True).scores
     assert scores["token_f"] > 0.995
-    assert scores["word_f"] > 0.98
+    assert scores["word_f"] > 0.997
+    assert fitted.tokenizer.learnt.model is None

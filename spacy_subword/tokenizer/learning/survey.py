@@ -11,8 +11,6 @@ from spacy_subword.tokenizer.splitter import NONE, TOKEN, Chunk
 _LEAST_ERRORS = 0.2
 #: How many letters beside an affix can join its pattern, to reach that share.
 _MOST_CONTEXT = 3
-#: The share of all offsets that must be cuts between letters, for the script to count as unspaced.
-_UNSPACED = 0.1
 
 
 class Case(NamedTuple):
@@ -34,20 +32,15 @@ def survey(cases: Sequence[Case]) -> Doubts:
     seen: defaultdict[str, float] = defaultdict(float)
     wrong: defaultdict[str, float] = defaultdict(float)
     inner: set[tuple[str, str]] = set()
-    n_offsets = n_cuts = 0.0
     for case in cases:
-        chunk, cuts, times = case
+        chunk, _, times = case
         kinds, errors = edge_kinds(chunk.classes, chunk.runs_on, chunk.ruled), set(case.errors())
         for at, pair in kinds.items():
             for kind in pair:
                 seen[kind] += min(times, 1)
                 wrong[kind] += min(times, 1) * (at in errors)
         inner.update(chunk.sides(at) for at in errors if at not in kinds)
-        n_offsets += times * (len(chunk.text) - 1)
-        n_cuts += times * sum(chunk.classes[at - 1 : at + 1] == "aa" and cuts[at] == TOKEN for at in cuts)
     edges = {kind for kind, n in seen.items() if wrong[kind] >= _LEAST_ERRORS * n}
-    if n_cuts > _UNSPACED * n_offsets:
-        return Doubts(edges, unspaced=True)
 
     # Of the two sides of a cut, the affix is the one that has more partners.
     heads, tails = Counter(head for head, _ in inner), Counter(tail for _, tail in inner)

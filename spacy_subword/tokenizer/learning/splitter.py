@@ -1,5 +1,6 @@
 """Fitting the splitter to the way a corpus divides its text."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -10,14 +11,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
-from spacy_subword.corpus.reshape import Word, spells, surface
+from spacy_subword.corpus.reshape import surface
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.text.scripts import lower
-from spacy_subword.tokenizer.chunks import chunk_spelling, runs_on
+from spacy_subword.tokenizer.chunks import chunk_spelling, classes, find_unspaced, runs_on
+from spacy_subword.tokenizer.doubts import Doubts
+from spacy_subword.tokenizer.learning.survey import Case, survey
 from spacy_subword.tokenizer.rules import Rules
 from spacy_subword.tokenizer.splitter import NONE, RULE_PRIOR, TOKEN, WORD, Chunk, Splitter
-from spacy_subword.tokenizer.survey import Case, survey
 
 _MOST_ROWS = 100_000
 _L2 = 0.5
@@ -25,9 +26,11 @@ _SMALLEST_WEIGHT = 0.02
 _MOST_WEIGHTS = 60_000
 #: How much a sentence's last word counts as a case of careless lower case after a full stop.
 _CARELESS = 0.05
+#: Fine-tuning learns patterns only from corrections of this many different words.
+_LEAST_CORRECTED = 50
 
 
-class _GoldChunk(NamedTuple):
+class GoldChunk(NamedTuple):
     """A chunk, its cuts as `(offset, kind)`, and the `(folded word or lemma, tag)` pairs that it shows."""
 
     text: str
@@ -35,16 +38,29 @@ class _GoldChunk(NamedTuple):
     cuts: tuple[tuple[int, int], ...]
     tags: tuple[tuple[str, str], ...]
 
+    def is_phrase(self) -> bool:
+        """Whether it is words run together: part of a sentence, which no table may hold."""
+        kinds = classes(self.text)
+        inner = sum(kind == TOKEN and kinds[at - 1 : at + 1].isalpha() for at, kind in self.cuts)
+        return inner > 2 or (bool(self.cuts) and find_unspaced(self.text) is not None)
 
-def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
-    """Learn from sentences that record their spacing."""
+
+def gold_chunks(sentences: Sequence[Sentence]) -> dict[GoldChunk, int]:
+    """How often each occurs, in an order that owes nothing to the corpus's."""
     golds = Counter(gold for sentence in sentences for gold in _chunks(surface(sentence)))
-    if not any(gold.cuts for gold in golds):  # text that was tokenized before it was spaced
-        return Splitter()
+    return dict(
+        sorted(golds.items(), key=lambda item: (zlib.crc32(item[0].text.encode(errors="replace")), item))
+    )
+
+
+def fit_splitter(golds: Mapping[GoldChunk, int], rules: Rules, base: Splitter | None = None) -> Splitter:
+    """Afresh, or on top of `base`. A few of its errors are only remembered, so that nothing else changes."""
     cases = []
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
     sources = defaultdict(set)
     for gold, count in golds.items():
+        if gold.is_phrase():
+            continue
         ruled = rules.cuts(gold.text)
         chunk, cuts = Chunk(gold.text, gold.runs_on, ruled), dict(gold.cuts)
         cases.append(Case(chunk, cuts, count))
@@ -54,18 +70,22 @@ def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
             tags[word][tag] += count
             sources[word].add(chunk.core)
 
-    splitter = Splitter(survey(cases))
+    if base is None:
+        base = Splitter()
+    elif len({case.chunk.core for case, _ in _mistakes(base, cases)}) < _LEAST_CORRECTED:
+        return _corrected(base, cases)
+    splitter = Splitter(base.doubts | survey(cases))
     sites = [(case, at) for case in cases for at in _offsets(splitter, case.chunk)]
-    if not splitter.doubts.unspaced:  # there, a site is most of a sentence and never comes again
-        splitter.doubts.exceptions = _exceptions(splitter, cases)
-        splitter.answers = _answers(splitter, cases)
+    splitter.doubts |= Doubts(exceptions=_exceptions(splitter, cases))
+    splitter.answers = base.answers | _answers(splitter, cases)
+    splitter.tags, splitter.weights = base.tags, base.weights
     if not sites:
         return splitter
-    splitter.tags = _commonest(tags)
+    splitter.tags = commonest(tags) | base.tags
 
     def tag_without(core: str, word: str) -> str | None:
         """The weights only ever judge new words, so they must not lean on what only this one has taught."""
-        return None if sources.get(word) == {core} else splitter.tags.get(word)
+        return base.tags.get(word) if sources.get(word) == {core} else splitter.tags.get(word)
 
     rows, labels, ruled_sites, importance = [], [], [], []
     for (chunk, cuts, times), at in sites[:_MOST_ROWS]:
@@ -73,27 +93,36 @@ def fit_splitter(sentences: Sequence[Sentence], rules: Rules) -> Splitter:
         labels.append(cuts.get(at, NONE))
         ruled_sites.append(at in chunk.ruled)
         importance.append(min(times, 1))
-    splitter.weights = _regress(rows, np.array(labels), np.array(ruled_sites), np.array(importance))
+    splitter.weights = _regress(rows, *map(np.array, (labels, ruled_sites, importance)), start=base.weights)
     return splitter
 
 
-def fit_contractions(sentences: Sequence[Sentence]) -> dict[str, Sequence[Word]]:
-    """The commonest parts of each form that is usually a multiword token that its words do not spell."""
-    readings: defaultdict[str, Counter[Sequence[Word]]] = defaultdict(Counter)
-    for sentence in sentences:
-        columns = sentence.words, *(getattr(sentence, kind.field) for kind in WORD_ANNOTATIONS)
-        for token in sentence.multiwords:
-            if not spells(sentence, token):
-                words = range(token.start, token.end)
-                parts = tuple(tuple(column[i] if column else None for column in columns) for i in words)
-                readings[chunk_spelling(token.form)][parts] += 1
-    if not readings:
-        return {}
-    seen = Counter(chunk_spelling(word) for sentence in sentences for word in surface(sentence).words)
-    return _commonest({form: counts for form, counts in readings.items() if 2 * counts.total() >= seen[form]})
+def _mistakes(splitter: Splitter, cases: Sequence[Case]) -> Iterator[tuple[Case, int]]:
+    for case in cases:
+        chunk, right, times = case
+        if times >= 1:  # and so not made up
+            cuts = splitter.cuts(chunk.text, chunk.runs_on, sorted(chunk.ruled))
+            yield from ((case, at) for at in cuts.keys() | right if cuts.get(at) != right.get(at))
 
 
-def _chunks(sentence: Sentence) -> Iterator[_GoldChunk]:
+def _corrected(base: Splitter, cases: Sequence[Case]) -> Splitter:
+    """With the answer that the cases mostly give at each site where it errs."""
+    counts: dict[str, Counter[int]] = {}
+    missed: defaultdict[str, list[int]] = defaultdict(list)
+    for (chunk, _, _), at in _mistakes(base, cases):
+        counts[chunk.site(at)] = Counter()
+        if at not in _offsets(base, chunk):
+            missed[chunk.core].append(at - chunk.start)
+    splitter = Splitter(base.doubts | Doubts(exceptions=missed), base.answers, base.tags, base.weights)
+    for chunk, cuts, times in cases:
+        for at in _offsets(splitter, chunk):
+            if (site := chunk.site(at)) in counts:
+                counts[site][cuts.get(at, NONE)] += int(times)
+    splitter.answers = base.answers | commonest({site: own for site, own in counts.items() if own})
+    return splitter
+
+
+def _chunks(sentence: Sentence) -> Iterator[GoldChunk]:
     words = list(map(chunk_spelling, sentence.words))
     seams = {i for token in sentence.multiwords for i in range(token.start + 1, token.end)}
     start = 0
@@ -110,7 +139,7 @@ def _chunks(sentence: Sentence) -> Iterator[_GoldChunk]:
                 tags.append((lower(words[i]), tag))
                 if lemma := sentence.lemmas and sentence.lemmas[i]:
                     tags.append((lower(chunk_spelling(lemma)), tag))
-            yield _GoldChunk(text, end < len(words) and runs_on(text, words[end]), cuts, tuple(tags))
+            yield GoldChunk(text, end < len(words) and runs_on(text, words[end]), cuts, tuple(tags))
         start = end
 
 
@@ -133,7 +162,7 @@ def _answers(splitter: Splitter, cases: Sequence[Case]) -> dict[str, int]:
     for chunk, cuts, times in cases:
         for at in _offsets(splitter, chunk):
             counts[chunk.site(at)][cuts.get(at, NONE)] += times
-    answers = _commonest(counts)
+    answers = commonest(counts)
     for chunk, _, _ in cases:  # an abbreviation is one whatever follows it, unlike an ordinal
         last = len(chunk.text) - 1
         if chunk.classes.endswith(("a.", "A.")) and answers.get(chunk.site(last)) == NONE:
@@ -141,19 +170,27 @@ def _answers(splitter: Splitter, cases: Sequence[Case]) -> dict[str, int]:
     return answers
 
 
-def _commonest[Key, Value](counts: Mapping[Key, Mapping[Value, float]]) -> dict[Key, Value]:
-    return {key: max(values, key=values.__getitem__) for key, values in counts.items()}
+def commonest[Key, Value](counts: Mapping[Key, Mapping[Value, float]]) -> dict[Key, Value]:
+    """A tie is settled by the values themselves, and not by which came first."""
+    return {key: max(sorted(values, key=str), key=values.__getitem__) for key, values in counts.items()}
 
 
 def _regress(
-    rows: list[list[str]], labels: np.ndarray, ruled: np.ndarray, importance: np.ndarray
+    rows: list[list[str]],
+    labels: np.ndarray,
+    ruled: np.ndarray,
+    importance: np.ndarray,
+    *,
+    start: Mapping[str, complex],
 ) -> dict[str, complex]:
-    """Logistic regression over NONE, TOKEN and WORD, starting from the rules' answer."""
+    """Logistic regression over NONE, TOKEN and WORD, from the rules' answer and the weights `start`."""
     index: dict[str, int] = {}
     columns = [index.setdefault(feature, len(index)) for row in rows for feature in row]
     edges = [0, *accumulate(map(len, rows))]
     matrix = csr_array((np.ones(len(columns)), columns, edges), shape=(len(rows), len(index)))
     prior = np.where(ruled[:, None], [RULE_PRIOR, 0], -RULE_PRIOR)
+    old = np.array([start.get(name, 0) for name in index], complex)
+    prior += matrix @ np.stack([old.real, old.imag], axis=1)
     truth = labels[:, None] == [TOKEN, WORD]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -165,6 +202,6 @@ def _regress(
 
     options = {"maxiter": 60, "maxcor": 5}
     fitted = minimize(loss, np.zeros(2 * len(index)), jac=True, method="L-BFGS-B", options=options).x
-    weights = [complex(*pair) for pair in fitted.reshape(-1, 2).round(3).tolist()]
-    largest = sorted(zip(index, weights, strict=True), key=lambda item: -abs(item[1]))[:_MOST_WEIGHTS]
+    weights = {**start, **dict(zip(index, (old + fitted.view(complex)).round(3).tolist(), strict=True))}
+    largest = sorted(weights.items(), key=lambda item: -abs(item[1]))[:_MOST_WEIGHTS]
     return {name: weight for name, weight in largest if abs(weight) >= _SMALLEST_WEIGHT}

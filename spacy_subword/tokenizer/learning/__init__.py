@@ -1,0 +1,1 @@
+"""What a corpus teaches the tokenizer. Nothing here is needed to cut text."""
