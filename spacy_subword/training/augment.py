@@ -1,16 +1,24 @@
 """Altered copies of training sentences."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import surface
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.text.scripts import upper
+from spacy_subword.text.scripts import from_regular_case, has_dotless_i, to_regular_case, upper
 
 
 def in_capitals(sentence: Sentence) -> Sentence:
-    return replace(sentence, words=[upper(word) for word in sentence.words], multiwords=[])
+    return replace(sentence, words=capitals(sentence.words), multiwords=[])
+
+
+def capitals(words: Sequence[str]) -> list[str]:
+    """In Turkish and its like, the capital of `i` is `İ`."""
+    if has_dotless_i(words):
+        return [from_regular_case(upper(to_regular_case(word))) for word in words]
+    return list(map(upper, words))
 
 
 def contractions_only(sentence: Sentence) -> Sentence | None:

@@ -7,6 +7,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from spacy_subword.layers.batch.gold import FitData, Gold
 from spacy_subword.layers.batch.tokens import Tokens
+from spacy_subword.layers.bridge.starts import Marks
 from spacy_subword.layers.nn.linear import Linear
 from spacy_subword.layers.nn.part import Part, array
 
@@ -19,16 +20,20 @@ class Sentences(Part):
 
     def fit(self, corpus: FitData) -> None:
         inside = np.delete(corpus.gold.starts, corpus.tokens.firsts)
-        self.data = {"learnt": self.data.get("learnt") or bool((inside == 1).any()), "width": corpus.width}
+        doubtful = Marks(corpus.tokens).doubtful_stops(corpus.gold.starts) if len(corpus.tokens) else set()
+        self.data = {
+            "learnt": self.data.get("learnt") or bool((inside == 1).any()),
+            "width": corpus.width,
+            "doubtful_stops": sorted(doubtful.union(self.data.get("doubtful_stops", ()))),
+        }
 
     def build(self) -> None:
         self.output = Linear(self.data["width"], 3)
         nn.init.constant_(self.output.bias, -2.0)
 
-    def forward(self, vectors: Tensor, tokens: Tokens) -> Tensor:
-        touching = tokens.touching()
+    def forward(self, vectors: Tensor, touching: np.ndarray) -> Tensor:
         if self.training:
-            touching *= torch.rand(len(tokens), 1).numpy() > _HIDE_SPACING
+            touching = touching * (torch.rand(len(touching), 1).numpy() > _HIDE_SPACING)
         scores = self.output(self.dropout(vectors)).float()
         return scores[:, 0] + (scores[:, 1:] * self.tensor(touching, np.float32)).sum(dim=1)
 
@@ -36,16 +41,19 @@ class Sentences(Part):
         known = gold.starts != 0
         known[tokens.firsts] = False
         targets, weights = (self.tensor(values, np.float32) for values in (gold.starts == 1, known))
-        return binary_cross_entropy_with_logits(self(vectors, tokens), targets, weights, reduction="sum")
+        scores = self(vectors, tokens.touching())
+        return binary_cross_entropy_with_logits(scores, targets, weights, reduction="sum")
 
     def fill_in(self, vectors: Tensor, tokens: Tokens) -> np.ndarray | None:
-        """Settle `tokens.starts` where it is unknown, and return the starts that this adds."""
+        """The tokens that start a sentence, of those for which that is not known yet."""
         if not self.data["learnt"]:
             return None
-        starts, unknown = array(self(vectors, tokens)) > 0, tokens.starts == 0
+        if (doubtful_stops := self.data.get("doubtful_stops")) is None:  # saved before there were `Marks`
+            starts = array(self(vectors, tokens.touching())) > 0
+        else:
+            marks = Marks(tokens)
+            starts = array(self(vectors, marks.touching)) > 0
+            marks.mend(starts, doubtful_stops)
         if tokens.has_whitespace:
             starts[tokens.after_blank_lines()] = True
-        found = (starts & unknown).nonzero()[0]
-        tokens.starts[unknown] = -1
-        tokens.starts[found] = 1
-        return found
+        return (starts & (tokens.starts == 0)).nonzero()[0]
