@@ -34,7 +34,7 @@ def make_config(recipe: Recipe, facts: Facts) -> Config:
     preset = _preset(recipe, facts, to_preset, heads)
     schedule = preset.schedule
     if base:
-        halved = base.schedule(schedule, lang, facts)
+        halved = base.schedule(schedule, lang, facts, heads)
         schedule = schedule.model_copy(
             update={k: v for k, v in halved.items() if k not in to_preset.get("schedule", ())}
         )
@@ -86,7 +86,7 @@ def _preset(recipe: Recipe, facts: Facts, changes: Tree, heads: Collection[str])
     sets_pieces = any(name.startswith("encoder.layers.pieces.") for name in recipe.overrides)
     applies = {
         "entities_only": list(heads) == [ANNOTATIONS["entity"].head],
-        "distilled": recipe.labelled is not None,
+        "distilled": recipe.distilled or recipe.labelled is not None,
         "without_vectors": recipe.vectors is None and not sets_pieces,
     }
     preset = resolve_preset(recipe.preset, applies, changes)
@@ -119,8 +119,6 @@ def _components(preset: Preset, heads: list[str]) -> Tree:
     components = {ENCODER: {"factory": ENCODER, "model": preset.encoder}} if preset.encoder else {}
     for name in heads:
         model = {"sentences": name == heads[0], **(preset.heads[name] or {})}
-        if model.get("neighbours") is True:
-            model["neighbours"] = preset.encoder.get("hidden_width", 0)
         if preset.encoder:
             model.setdefault("tok2vec", {"@architectures": "spacy_subword.Listener.v1", "upstream": ENCODER})
         components[name] = {"factory": name, "model": model}

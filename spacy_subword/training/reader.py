@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import spacy
 from spacy.language import Language
@@ -18,16 +18,28 @@ from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.evaluation.predict import run_together
 from spacy_subword.marks import AUGMENTED, CORPUS, UNTRUSTED_CUTS
+from spacy_subword.tokenizer.recut import needs_recutting, recut
 from spacy_subword.training.augment import contractions_only, in_capitals
 from spacy_subword.training.data.breaks import LONGEST_SENTENCE
 from spacy_subword.training.data.corpora import Corpora, capped, divide, joined, load
+from spacy_subword.training.web import as_on_the_web, lacks_punctuation
 lazy from spacy_subword.training.tuning.unused import with_unused_types
 
 Share = Literal["all", "train", "dev"]
 Paths = str | list[str] | None
 
 _VIEW = {UNTRUSTED_CUTS: True}
+#: A corpus with no punctuation needs many copies with some.
+_WEB_WITHOUT_PUNCTUATION = 0.5
 _TAGS = ["POS", "TAG", "MORPH"]
+
+
+class _Made(NamedTuple):
+    examples: list[Example]
+    vocab: Vocab
+    #: What the tokenizer had learnt, and whether any sentence takes its words from that.
+    fitted: object
+    recuts: bool
 
 
 class Original(Example):
@@ -67,15 +79,17 @@ def create_reader(
     deferred: bool = False,
     without: Sequence[str] = (),
     base: str | None = None,
+    web: float = 0.0,
 ) -> Callable[[Language], Iterable[Example]]:
     """Read one corpus or several, with `ReadOptions` as a dict. docs/training.md describes the settings."""
-    #: The last vocab and its examples, since spaCy asks for them once for each component.
-    made: list[tuple[Vocab, list[Example]]] = []
+    #: spaCy asks for the examples once for each component.
+    made: list[_Made] = []
 
     def docs(vocab: Vocab, sentences: list[Sentence], repeats: int, notes: dict[str, Any]) -> Iterator[Doc]:
         rng, altered = random.Random(seed), notes | _VIEW | {AUGMENTED: True}
         if without:
             sentences = [replace(sentence, **dict.fromkeys(without)) for sentence in sentences]  # type: ignore[arg-type]
+        web_rate = _WEB_WITHOUT_PUNCTUATION if web and lacks_punctuation(sentences) else web
         for repeat in range(repeats):
             for group in _groups(sentences, join, rng):
                 yield from _docs(vocab, group, altered if repeat else notes)
@@ -83,20 +97,29 @@ def create_reader(
                     yield from _docs(vocab, contracted, altered if repeat else notes | _VIEW)
                 if rng.random() < capitals:
                     yield from _docs(vocab, [in_capitals(group[0])], altered)
+                if web_rate and rng.random() < web_rate:
+                    yield from _docs(vocab, as_on_the_web(group, rng), altered)
 
-    def references(nlp: Language) -> Iterator[Doc]:
-        corpora = _share(path, apart_from, ReadOptions(**options or {}), share, hold_out)
-        corpora = {name: capped(sentences, max_sentences) for name, sentences in corpora.items()}
+    def references(vocab: Vocab, corpora: Corpora) -> Iterator[Doc]:
         for name, sentences in (corpora if base is None else with_unused_types(corpora, base)).items():
-            yield from docs(nlp.vocab, sentences, repeats, {CORPUS: name})
+            yield from docs(vocab, sentences, repeats, {CORPUS: name})
         if labelled is not None:
-            yield from docs(nlp.vocab, joined(load(labelled, ReadOptions()).train), 1, _VIEW)
+            yield from docs(vocab, joined(load(labelled, ReadOptions()).train), 1, _VIEW)
 
     def examples(nlp: Language) -> list[Example]:
-        if not made or made[0][0] is not nlp.vocab:
-            found = [Original(_unlabelled(doc, gold_tags), doc) for doc in references(nlp)]
-            made[:] = [(nlp.vocab, _deferring(found) if deferred else [*found])]
-        return made[0][1]
+        fitted = getattr(nlp.tokenizer, "learnt", nlp.tokenizer)  # `None` while ours waits for these examples
+        if made and made[0].vocab is nlp.vocab and (made[0].fitted is fitted or not made[0].recuts):
+            return made[0].examples
+        corpora = _share(path, apart_from, ReadOptions(**options or {}), share, hold_out)
+        corpora = {name: capped(sentences, max_sentences) for name, sentences in corpora.items()}
+        if (recuts := any(map(needs_recutting, joined(corpora)))) and fitted is not None:
+            corpora = {
+                name: [recut(s, nlp.tokenizer) if needs_recutting(s) else s for s in sentences]
+                for name, sentences in corpora.items()
+            }
+        found = [Original(_unlabelled(doc, gold_tags), doc) for doc in references(nlp.vocab, corpora)]
+        made[:] = [_Made(_deferring(found) if deferred else [*found], nlp.vocab, fitted, recuts)]
+        return made[0].examples
 
     return examples
 

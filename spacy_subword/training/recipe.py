@@ -31,6 +31,8 @@ class Recipe:
     options: ReadOptions = field(default_factory=ReadOptions)
     #: A CoNLL-U file that a teacher has labelled, to learn from as well.
     labelled: Path | None = None
+    #: Whether `train` itself is a teacher's labels.
+    distilled: bool = False
     #: The heads to train, such as "tagger". By default, all that the data annotates.
     heads: Sequence[str] = ()
 

@@ -77,3 +77,9 @@ def test_a_folder_of_splits_needs_a_share(assets):
         sum(len(list(doc.sents)) for doc in references(assets, share=share)) for share in ("train", "dev")
     ]
     assert sizes == [len(list(read(assets / f"{name}.conllu"))) for name in ("train", "dev")]
+
+
+def test_a_records_words_are_the_tokenizers(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ada didn't go.", "label": [[0, 3, "PER"]]}))
+    (example,) = create_reader(str(tmp_path / "a.jsonl"))(spacy.blank("en"))
+    assert [token.text for token in example.reference] == ["Ada", "did", "n't", "go", "."]

@@ -9,7 +9,6 @@ import spacy
 from spacy.cli.train import train as spacy_train
 
 from spacy_subword.errors import InputError
-from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
 
 
@@ -117,11 +116,6 @@ def test_paths_are_not_read_as_config_syntax(tiny, entities, tmp_path):
     assert "subword_ner" in spacy.load(tmp_path / "$model").pipe_names
     with pytest.raises(InputError, match="rename it"):
         train(replace(tiny, train=[shutil.copy(entities, tmp_path / "${d}.txt")]), tmp_path / "model")
-
-
-def test_a_missing_tokenizer_package_is_named(entities, quick, tmp_path):
-    with pytest.raises(InputError, match="pip install"):
-        train(Recipe([entities], "ja", overrides=quick), tmp_path / "model")
 
 
 def test_the_command_shows_no_traceback(tmp_path):

@@ -15,6 +15,7 @@ from spacy_subword.training.schedule import Schedule
 
 #: With fewer words, another language code is not enough to give up what the model knew.
 _ENOUGH_TO_MOVE = 300
+_RATE_FOR_FEW = 2e-3
 _BASE = "${paths.base}"
 
 
@@ -58,12 +59,16 @@ class Base:
         """Whether the model is to learn another language, in place of knowing its own better."""
         return lang != self.meta["lang"] and facts.n_words >= _ENOUGH_TO_MOVE
 
-    def schedule(self, schedule: Schedule, lang: str, facts: Facts) -> Tree:
+    def schedule(self, schedule: Schedule, lang: str, facts: Facts, taught: Collection[str]) -> Tree:
         """What fine-tuning changes in a preset's schedule."""
-        halved: Tree = {"learn_rate": schedule.learn_rate / 2, "epochs": schedule.epochs / 2}
+        changes: Tree = {"learn_rate": schedule.learn_rate / 2, "epochs": schedule.epochs / 2}
         if self.is_moved(lang, facts):
-            return halved | {"min_steps": -(-schedule.min_steps // 2)}
-        return halved | {"min_steps": 200, "min_batch_words": 200}
+            return changes | {"min_steps": -(-schedule.min_steps // 2)}
+        if not set(taught) <= set(self.factories.values()):  # a new head has everything to learn
+            changes = {"learn_rate": min(schedule.learn_rate, 2 * _RATE_FOR_FEW)}
+        elif facts.n_words < FEW_WORDS:
+            changes["learn_rate"] = min(changes["learn_rate"], _RATE_FOR_FEW)
+        return changes | {"min_steps": 200, "min_batch_words": 200}
 
     def start(self, config: Tree, lang: str, facts: Facts, taught: Collection[str]) -> None:
         """Change a config for the new data alone into one that adds that data to this pipeline.
@@ -71,6 +76,8 @@ class Base:
         `taught` are the factories of the heads that the data has labels for.
         """
         moved, factories = self.is_moved(lang, facts), self.factories
+        heads = [name for name, factory in factories.items() if factory in HEADS]
+        untaught = [name for name in heads if factories[name] not in taught]
         config["paths"]["base"] = str(self.folder)
         config["components"] = self._components(config["components"])
         starts, frozen = {}, []
@@ -83,11 +90,23 @@ class Base:
         merge(config["initialize"], {"components": starts})
         if frozen or not moved:  # spaCy sources components within one language only
             config["nlp"]["lang"] = self.config["nlp"]["lang"]
+        if config["nlp"]["lang"] == self.config["nlp"]["lang"]:
+            config["initialize"]["tokenizer"] = {"start_from": _BASE}
         if not moved:
             for corpus in config["corpora"].values():
                 corpus["base"] = _BASE
             if facts.n_words < FEW_WORDS:  # an early checkpoint might lack the corrections
+                config["training"]["dropout"] = 0.2
+                config["training"]["optimizer"]["L2"] = 0.0
                 config["training"]["eval_frequency"] = config["training"]["max_steps"]
+        if rehearsed := untaught if moved else heads:
+            config["training"]["before_update"] = {
+                "@callbacks": "spacy_subword.Rehearsal.v1",
+                "base": _BASE,
+                "heads": rehearsed,
+                "untaught": untaught,
+                **_strength(facts.n_words, moved),
+            }
 
     def _components(self, fresh: Tree) -> Tree:
         """The saved components, and among them those of the `fresh` heads that the pipeline lacks."""
@@ -118,3 +137,13 @@ class Base:
             and self.factories.get(upstream, ENCODER) == ENCODER
         )
         return {"source": str(self.folder)} | ({"replace_listeners": ["model.tok2vec"]} if listens else {})
+
+
+def _strength(n_words: int, moved: bool) -> Tree:
+    """The more new words there are, the more of the encoder they may change."""
+    share = min(300 / n_words, 1)
+    return {
+        "weight": round(1 + 14 * share, 2),
+        "encoder_weight": 0.0 if moved else round(5 * share, 2),
+        "real_words": min(n_words // 50, 200),
+    }
