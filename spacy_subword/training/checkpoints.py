@@ -18,6 +18,8 @@ from spacy_subword.files import Output, replacing
 
 #: In an unfinished model: the weights and the optimizer's state at the last evaluation.
 STATE = "resume.pt"
+#: A card with this last line is the model's, and goes with it. Any other is the user's.
+_CARD, _CARD_MARK = "README.md", "<!-- Written by spacy-subword, and replaced with the model. -->\n"
 _ENTRIES = {"config.cfg", "meta.json", "tokenizer", "vocab", STATE}
 
 
@@ -68,6 +70,11 @@ class Checkpoints:
             with suppress(OSError):  # unless the user has put something there
                 self.folder.rmdir()
 
+    def write_card(self, text: str) -> None:
+        if not (self.output / _CARD).exists() or _CARD in _pipeline_entries(self.output):
+            with replacing(self.output / _CARD) as draft:
+                draft.write_text(f"{text}\n{_CARD_MARK}", "utf-8")
+
     @contextmanager
     def _publishing(self, folder: Path) -> Iterator[Path]:
         """Yield a path to write a pipeline at, which then replaces the one in `folder`, and nothing else."""
@@ -113,6 +120,8 @@ def _pipeline_entries(folder: Path) -> set[str]:
     names = set(_ENTRIES)
     with suppress(OSError, ValueError):
         names.update(spacy.util.load_config(folder / "config.cfg").get("components", ()))
+    with suppress(OSError, ValueError):
+        names.update([_CARD] * (folder / _CARD).read_text("utf-8").endswith(_CARD_MARK))
     return names & {entry.name for entry in folder.glob("*")} if (folder / "meta.json").exists() else set()
 
 

@@ -1,7 +1,7 @@
 """A training run: from a recipe to a config, and from that to a finished model."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from spacy_subword.training.checkpoints import Checkpoints, claimed, read_checkp
 from spacy_subword.training.config import make_config
 from spacy_subword.training.data.corpora import reading_once
 from spacy_subword.training.data.facts import read_facts
-from spacy_subword.training.data.sources import Source, inherited, sources_of, without_repeats
+from spacy_subword.training.data.sources import inherited, sources_of, without_repeats
 from spacy_subword.training.loop import Loop, Step
 from spacy_subword.training.recipe import Recipe, absolute
 from spacy_subword.training.tuning.base import Base
@@ -34,15 +34,20 @@ def train(
     force: bool = False,
     report: Report | None = None,
     on_step: Callable[[Step], None] | None = None,
+    card: Callable[[Language], str] | None = None,
 ) -> dict[str, Any]:
     """Train a pipeline into `output`, and return its dev scores.
 
     Without `force`, the folder may hold only what an earlier run on the same files has left there.
+    `card` makes the text of a `README.md` for the finished pipeline.
     """
     with claimed(
         Output(Path(output), "train", recipe.inputs, force=force, folder=True), resume
     ) as checkpoints:
-        return run(recipe, checkpoints, gpu_id=gpu_id, resume=resume, report=report, on_step=on_step)
+        scores = run(recipe, checkpoints, gpu_id=gpu_id, resume=resume, report=report, on_step=on_step)
+        if card:
+            checkpoints.write_card(card(load_pipeline(checkpoints.output)))
+    return scores
 
 
 def run(
@@ -53,9 +58,9 @@ def run(
     resume: bool,
     report: Report | None,
     on_step: Callable[[Step], None] | None,
-    sources: Sequence[Source] = (),
+    meta: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """As `train`, into an output that is claimed already. `sources` are those beyond the recipe's."""
+    """As `train`, into an output that is claimed already. `meta` is laid over the model's."""
     use_gpu(gpu_id)
     with reading_once():
         facts = read_facts(recipe, report)
@@ -71,9 +76,8 @@ def run(
             else:
                 nlp = init_nlp(config, use_gpu=gpu_id)
                 earlier = inherited(base.meta, base.config) if base else []
-                nlp.meta["sources"] = without_repeats(
-                    [*earlier, *sources, *sources_of(absolute(recipe.train))]
-                )
+                nlp.meta["sources"] = without_repeats([*earlier, *sources_of(absolute(recipe.train))])
+                nlp.meta.update(meta or {})
                 nlp.meta["checkpoint"] = identity | {"finished": False}
             if not nlp.meta["checkpoint"]["finished"]:
                 strings = base.strings() if base else []
