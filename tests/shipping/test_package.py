@@ -38,7 +38,7 @@ def rows_of(words):
         f"{n}\t{word}\t{word.lower()}\tNOUN\t_\t_\t{n - 1}\t{'dep' if n > 1 else 'root'}\t_\tNER=O\n"
         for n, word in enumerate(words, 1)
     )
-    return "".join(rows) + "\n"
+    return f"# text = {' '.join(words)}\n{''.join(rows)}\n"
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,8 @@ def home(tmp_path_factory):
     """A fetched corpus, local vectors, and a model that was fine-tuned from another."""
     home = tmp_path_factory.mktemp("private-home")
     corpus = home / "train.conllu"
-    corpus.write_text(f"{DEV.read_text('utf-8')}{rows_of(PLANTED_FIRST)}{DEV.read_text('utf-8')}", "utf-8")
+    text = DEV.with_name("train.conllu").read_text("utf-8")  # enough for the tokenizer to learn tables from
+    corpus.write_text(text + rows_of(PLANTED_FIRST), "utf-8")
     (home / "SOURCE").write_text("https://example.org/toy.tar.gz\n")
     (home / "LICENSE.txt").write_text("Share alike.")
     segmenter = learn_segmenter(dict.fromkeys(DEV.read_text("utf-8").split(), 1), 100)
@@ -56,9 +57,7 @@ def home(tmp_path_factory):
     toy = {"schedule.steps": 2, "training.eval_frequency": 2, "encoder.hidden_width": 8}
     train(Recipe([corpus], "xx", [DEV], vectors=str(home / "toy.model"), overrides=toy), home / "first")
     (home / "own").mkdir()
-    (own := home / "own/notes.conllu").write_text(
-        f"{DEV.read_text('utf-8')}{rows_of(PLANTED)}{rows_of(['Bye'])}", "utf-8"
-    )
+    (own := home / "own/notes.conllu").write_text(text + rows_of(PLANTED), "utf-8")
     (dev := home / "own/dev.conllu").write_text(rows_of(["Secretname", "left"]), "utf-8")
     train(Recipe([own], "pt-BR", [dev], start_from=home / "first", overrides=toy), home / "model")
     (home / "model/notes.txt").write_text("private-home")
