@@ -32,6 +32,8 @@ vars:
   # Raw text for the student: a file or a folder.
   raw: "corpora/raw"
   teacher: "accurate"
+  # For `copy`: any spaCy pipeline, or a Hugging Face token classifier.
+  model: "en_core_web_lg"
 
 # More options for the commands, as in TRAIN_OPTIONS="--seed 1". A variable's value cannot start with --.
 env:
@@ -44,6 +46,8 @@ env:
 workflows:
   all: [prepare, train, evaluate, package]
   distill: [prepare, teacher, student, package-student]
+  language: [train-language, package-language]
+  copy: [train-copy, package-copy]
   tagging-paper: [study-pos, study-ner, study-vocabulary-size]
   lemma-paper: [study-lemmas, study-morphology]
   languages: [study-languages]
@@ -93,6 +97,31 @@ commands:
     script:
       - python -m spacy_subword.project package "output/${vars.lang}/student" --name "${vars.student_name}" --version "${vars.version}" "--author=${vars.author}" "--licence=${vars.licence}" "--test=output/${vars.lang}/corpus/*/test.conllu" --output "output/${vars.lang}/wheels" ${env.package}
     deps: ["output/${vars.lang}/student"]
+
+  - name: train-language
+    help: Train on the public corpora of lang, which may be an English name.
+    script:
+      - python -m spacy_subword.project train --lang "${vars.lang}" --preset "${vars.preset}" --gpu-id ${vars.gpu_id} --output "output/${vars.lang}/public" ${env.train}
+    outputs: ["output/${vars.lang}/public"]
+
+  - name: package-language
+    help: Make its wheel.
+    script:
+      - python -m spacy_subword.project package "output/${vars.lang}/public" --name "${vars.name}" --version "${vars.version}" "--author=${vars.author}" "--licence=${vars.licence}" --output "output/${vars.lang}/wheels" ${env.package}
+    deps: ["output/${vars.lang}/public"]
+
+  - name: train-copy
+    help: Train a fast copy of model on its labels for the raw text, with no gold data.
+    script:
+      - python -m spacy_subword.project distill "${vars.model}" "${vars.raw}" --gpu-id ${vars.gpu_id} --output "output/copies/${vars.student_name}" ${env.student}
+    deps: ["${vars.raw}"]
+    outputs: ["output/copies/${vars.student_name}"]
+
+  - name: package-copy
+    help: Make the copy's wheel.
+    script:
+      - python -m spacy_subword.project package "output/copies/${vars.student_name}" --name "${vars.student_name}" --version "${vars.version}" "--author=${vars.author}" "--licence=${vars.licence}" --output output/copies/wheels ${env.package}
+    deps: ["output/copies/${vars.student_name}"]
 
   - name: study-pos
     help: POS on six small treebanks (the tagging paper's Table 7).

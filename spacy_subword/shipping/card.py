@@ -64,9 +64,12 @@ def measure(nlp: Language, tests: Mapping[str, Path], options: ReadOptions | Non
             scores, speed, [f"{name}: {note}" for name, e in evaluations.items() for note in notes(e)]
         )
     saved, dev = nlp.meta.get("performance", {}), HEADLINES | {"sents_f": "sents_f"}
-    # spaCy saves 0 for a score that it was not given.
+    # spaCy also saves 0 for a score that it was not given, which has no weight.
+    weights = nlp.config["training"].get("score_weights") or {}
     found = {
-        ours: saved[key] for ours, key in dev.items() if isinstance(saved.get(key), float) and saved[key]
+        ours: saved[key]
+        for ours, key in dev.items()
+        if isinstance(saved.get(key), float) and (saved[key] or weights.get(key))
     }
     title = "On the dev set that picked this model, in per cent. New text may score lower."
     if teacher := nlp.meta.get("teacher"):
@@ -117,7 +120,7 @@ def model_card(nlp: Language, name: str, wheel: str | None, about: About, figure
     for key in ("vectors", "transformer"):
         if source := nlp.config.get("vars", {}).get(key):
             facts[f"Pretrained {key}"] = Path(source).name if Path(source).is_absolute() else source
-    speed = "Not measured."
+    speed = "Not measured: `package --test FILE` times it."
     if figures.words_per_second:
         speed = (
             f"{_rounded(figures.words_per_second)} words a second through `nlp.pipe`, "

@@ -82,7 +82,7 @@ def test_every_command_parses_alike_with_windows_quoting_and_outside_the_clone()
         assert posix == windows
         name, *arguments = posix
         given = commands[name].make_context(name, arguments).params
-        assert name != "train" or given["lang"] == "en"
+        assert name != "train" or given["lang"] == ("en" if "LANGUAGE" in script else "demo")
         assert name != "sweep" or Path(given["file"]).is_file()
         assert name != "package" or (given["author"], given["licence"]) == ("Ada O'Neil", "")
 
