@@ -23,6 +23,7 @@ from spacy_subword.training.augment import contractions_only, in_capitals
 from spacy_subword.training.data.breaks import LONGEST_SENTENCE
 from spacy_subword.training.data.corpora import Corpora, capped, divide, joined, load
 from spacy_subword.training.web import as_on_the_web, lacks_punctuation
+lazy from spacy_subword.training.tuning.mentions import more_mentions
 lazy from spacy_subword.training.tuning.unused import with_unused_types
 
 Share = Literal["all", "train", "dev"]
@@ -79,6 +80,7 @@ def create_reader(
     deferred: bool = False,
     without: Sequence[str] = (),
     base: str | None = None,
+    mentions: bool = False,
     web: float = 0.0,
 ) -> Callable[[Language], Iterable[Example]]:
     """Read one corpus or several, with `ReadOptions` as a dict. docs/training.md describes the settings."""
@@ -103,6 +105,8 @@ def create_reader(
     def references(vocab: Vocab, corpora: Corpora) -> Iterator[Doc]:
         for name, sentences in (corpora if base is None else with_unused_types(corpora, base)).items():
             yield from docs(vocab, sentences, repeats, {CORPUS: name})
+        for sentence in more_mentions(joined(corpora), base, seed) if base and mentions else ():
+            yield from _docs(vocab, [sentence], _VIEW | {AUGMENTED: True})
         if labelled is not None:
             yield from docs(vocab, joined(load(labelled, ReadOptions()).train), 1, _VIEW)
 

@@ -15,7 +15,7 @@ from spacy_subword.errors import InputError
 from spacy_subword.training.distill.teachers import Teachers
 
 #: About this many characters are labelled and saved at a time.
-_PART = 200_000
+_PART = 100_000
 _KEY = "made-from"
 
 Item = Sentence | str

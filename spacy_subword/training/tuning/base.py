@@ -95,6 +95,7 @@ class Base:
         if not moved:
             for corpus in config["corpora"].values():
                 corpus["base"] = _BASE
+            config["corpora"]["train"]["mentions"] = "subword_ner" in taught
             if facts.n_words < FEW_WORDS:  # an early checkpoint might lack the corrections
                 config["training"]["dropout"] = 0.2
                 config["training"]["optimizer"]["L2"] = 0.0

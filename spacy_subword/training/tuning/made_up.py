@@ -40,27 +40,31 @@ class Babble:
     def docs(self, n_words: int, rng: random.Random) -> list[Doc]:
         docs = []
         while n_words > 0:
-            sentences = [self._sentence(rng) for _ in range(rng.randint(*_DOC_SENTENCES))]
+            sentences = [self.sentence(rng) for _ in range(rng.randint(*_DOC_SENTENCES))]
             words = [word for sentence in sentences for word in sentence]
             starts = [i == 0 for sentence in sentences for i in range(len(sentence))]
             docs.append(Doc(self._vocab, words, sent_starts=starts))  # type: ignore[arg-type]
             n_words -= len(words)
         return docs
 
-    def _sentence(self, rng: random.Random) -> list[str]:
+    def sentence(self, rng: random.Random) -> list[str]:
         drawn = rng.choices(self._words, cum_weights=self._totals, k=rng.randint(*_SENTENCE_WORDS))
         first, *rest = (self._varied(word, rng) for word in drawn)
         return [first[0].title() + first[1:], *rest, *self._full_stop]
+
+    def rare_word(self, rng: random.Random) -> str:
+        """One of three characters or more."""
+        return rng.choice(self._rare or ["aaa"])
 
     def _varied(self, word: str, rng: random.Random) -> str:
         if word not in self._is_rare or rng.random() > _NOVEL:
             return word
         if self._new and rng.random() < _LOOKALIKES:
-            return _spliced(word, rng.choice(self._new), rng).title()
-        return _spliced(word, rng.choice(self._rare), rng)
+            return spliced(word, rng.choice(self._new), rng).title()
+        return spliced(word, self.rare_word(rng), rng)
 
 
-def _spliced(start: str, end: str, rng: random.Random) -> str:
+def spliced(start: str, end: str, rng: random.Random) -> str:
     return start[: rng.randint(2, len(start) - 1)] + end[-rng.randint(2, min(len(end) - 1, 6)) :]
 
 

@@ -16,6 +16,7 @@ from spacy_subword.training.data.facts import Facts
 from spacy_subword.training.recipe import Recipe
 from spacy_subword.training.train import train
 from spacy_subword.training.tuning.made_up import Babble, known_words
+from spacy_subword.training.tuning.mentions import more_mentions
 from spacy_subword.training.tuning.unused import with_unused_types
 
 DRUGS = """She took ibuprofen in Bergen .
@@ -110,3 +111,10 @@ def test_made_up_text_has_known_words_and_new_ones(demo):
     words = [token.text for doc in Babble(demo).docs(2000, random.Random(0)) for token in doc]
     assert 0.05 < sum(word not in known_words(demo) for word in words) / len(words) < 0.5
     assert words.count("the") > 10
+
+
+def test_only_a_new_type_gets_made_up_mentions_and_nothing_around_them_is_labelled(demo_model):
+    sentences = [*drugs(), Sentence(["Oslo"], entities=[Entity(0, 1, "LOC")])]
+    made = list(more_mentions(sentences, str(demo_model), 0))
+    assert {tag for sentence in made for tag in sentence.entity_tags()} == {"_", "B-DRUG"}
+    assert {sentence.words[sentence.entities[0].start] for sentence in made} > set(NAMES)
