@@ -28,6 +28,7 @@ TOY_SIZES = {
     "MetaLSTM": {"word_width": 16, "hidden_width": 8},
     "Morpheus": {"embedding_width": 8, "hidden_width": 8},
     "Morphology": {"width": 8},
+    "Parser": {},
     "PerceptronLemmatizer": {},
     "PieceLSTM": {"width": 8, "hidden_width": 8},
     "Pieces": {"width": 8},
@@ -63,6 +64,21 @@ def toy_corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "train.conllu"
     sentences = (ASSETS / "train.conllu").read_text(encoding="utf-8").split("\n\n")
     path.write_text("\n\n".join(sentences[:24]) + "\n\n", encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def toy_treebank(toy_corpus):
+    """The same with made-up trees, in which each word hangs from the one before."""
+    rows = [line.split("\t") for line in toy_corpus.read_text(encoding="utf-8").split("\n")]
+    for row in rows:
+        if row[0].isdigit():
+            row[6:8] = (
+                str(int(row[0]) - 1),
+                {"1": "root"}.get(row[0], "punct" if row[3] == "PUNCT" else "obj"),
+            )
+    path = toy_corpus.with_name("trees.conllu")
+    path.write_text("\n".join(map("\t".join, rows)), encoding="utf-8")
     return path
 
 
@@ -134,7 +150,7 @@ def tiny_fasttext(tmp_path_factory, toy_sentences, fasttext):
 def train_toy(request, tmp_path_factory, toy_corpus):
     """Train a preset for a few steps on the tiny models that it takes, and return its folder."""
 
-    def run(preset, *, overrides=(), gpu_id=-1, **options):
+    def run(preset, *, overrides=(), gpu_id=-1, corpus=toy_corpus, **options):
         settings = load_preset(preset)
         if "${vars.vectors}" in str(settings) and "vectors" not in options:
             fixture = "tiny_fasttext" if preset == "fasttext" else "tiny_vectors"
@@ -145,7 +161,7 @@ def train_toy(request, tmp_path_factory, toy_corpus):
         overrides = toy_sizes(preset) | schedule | dict(overrides)
         folder = tmp_path_factory.mktemp(preset)
         train(
-            Recipe([toy_corpus], "en", [toy_corpus], preset, overrides=overrides, **options),
+            Recipe([corpus], "en", [corpus], preset, overrides=overrides, **options),
             folder,
             gpu_id=gpu_id,
         )

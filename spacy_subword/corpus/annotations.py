@@ -26,10 +26,11 @@ LEMMA = Annotation("lemma", "Lemma", "lemmas", "lemma", 2, "LEMMA", "lemma_acc",
 UPOS = Annotation("upos", "UPOS", "upos", "upos", 3, "POS", "pos_acc", "subword_tagger")
 XPOS = Annotation("xpos", "XPOS", "xpos", "xpos", 4, "TAG", "tag_acc", "subword_tagger")
 FEATS = Annotation("feats", "FEATS", "feats", "feats", 5, "MORPH", "morph_acc", "subword_tagger")
+TREE = Annotation("tree", "LAS", "heads", "head", 6, "DEP", "dep_las", "subword_parser")
 ENTITIES = Annotation("entity", "Entity F", "entities", "ner", 9, "ENT_IOB", "ents_f", "subword_ner")
 
 #: By name, in the order in which their components run.
-ANNOTATIONS = {annotation.name: annotation for annotation in (UPOS, FEATS, XPOS, LEMMA, ENTITIES)}
+ANNOTATIONS = {annotation.name: annotation for annotation in (UPOS, FEATS, XPOS, LEMMA, TREE, ENTITIES)}
 #: Those that are one string a word, in the order of CoNLL-U's columns.
 WORD_ANNOTATIONS = (LEMMA, UPOS, XPOS, FEATS)
 

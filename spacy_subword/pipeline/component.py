@@ -1,6 +1,7 @@
 """What the encoder and the heads share: batching, the start of training, and loading."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,16 +25,22 @@ class Component(TrainablePipe):
     _rehearsal_model: Any = None
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        on_error = self.get_error_handler()
         most_words = max([_WORDS_A_BATCH, *(b.module.a_pass(_WORDS_A_BATCH) for b in bridges(self.model))])
-        for docs in _batches(stream, batch_size, most_words):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                on_error(self.name, self, docs, error)
-            else:
-                yield from docs
-            del docs  # or two batches would be alive at once
+        batches = filter(self._annotate, _batches(stream, batch_size, most_words))
+        return chain.from_iterable(_one_ahead(batches) if self._runs_ahead else batches)
+
+    @property
+    def _runs_ahead(self) -> bool:
+        """Whether `predict` returns before its work is done, so that the next batch can be made meanwhile."""
+        return False
+
+    def _annotate(self, docs: list[Doc]) -> bool:
+        try:
+            self.set_annotations(docs, self.predict(docs))
+        except Exception as error:
+            self.get_error_handler()(self.name, self, docs, error)
+            return False
+        return True
 
     def from_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> Self:
         with readable(str(path)):
@@ -97,3 +104,8 @@ def _batches(docs: Iterable[Doc], most_docs: int, most_words: int) -> Iterator[l
             batch, n_words = [], 0
     if batch:
         yield batch
+
+
+def _one_ahead(batches: Iterator[list[Doc]]) -> Iterator[list[Doc]]:
+    """Give each batch only once the next has been started."""
+    return (batch for batch, _ in pairwise(chain(batches, [[]])))

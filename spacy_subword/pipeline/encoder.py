@@ -23,7 +23,7 @@ from spacy_subword.layers.batch.tokens import Tokens
 from spacy_subword.layers.bridge.shim import fingerprint
 from spacy_subword.layers.bridge.tok2vec import build_listener, encode, join_rows, listeners_in, split_rows
 from spacy_subword.pipeline.component import Component
-from spacy_subword.pipeline.factories import ENCODER
+from spacy_subword.pipeline.default_encoder import ENCODER
 from spacy_subword.pipeline.listening import Listening
 
 
@@ -173,6 +173,10 @@ class SubwordEncoder(Component, Tok2Vec):
         self._update.optimizer = sgd
         if self._update.vectors.grad is not None:
             self._settle()
+
+    @property
+    def _runs_ahead(self) -> bool:
+        return self.model.ops.device_type == "gpu"
 
     def _before_saving(self) -> None:
         self._settle()

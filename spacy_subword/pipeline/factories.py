@@ -6,21 +6,12 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from spacy_subword.pipeline.default_encoder import ENCODER
 lazy from spacy_subword.pipeline.encoder import SubwordEncoder
 lazy from spacy_subword.pipeline.lemmatizer import SubwordLemmatizer
 lazy from spacy_subword.pipeline.ner import SubwordNER
+lazy from spacy_subword.pipeline.parser import SubwordParser
 lazy from spacy_subword.pipeline.tagger import SubwordTagger
-
-#: The encoder that a component gets unless its config names another. It downloads nothing.
-ENCODER = {
-    "@architectures": "spacy_subword.DefaultEncoder.v1",
-    "*": {
-        "characters": {"@architectures": "spacy_subword.Characters.v1"},
-        "pieces": {"@architectures": "spacy_subword.Pieces.v1"},
-        "shape": {"@architectures": "spacy_subword.Shape.v1"},
-        "words": {"@architectures": "spacy_subword.Words.v1"},
-    },
-}
 
 
 def _head(architecture: str, **settings: Any) -> dict[str, Any]:
@@ -63,6 +54,16 @@ def make_lemmatizer(
     return SubwordLemmatizer(
         nlp.vocab, model, name, confidence=confidence, overwrite=overwrite, scorer=scorer
     )
+
+
+@Language.factory(
+    "subword_parser",
+    assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"],
+    default_config=_head("Parser.v1"),
+    default_score_weights={"dep_las": 1.0, "dep_uas": 0.0, "dep_las_per_type": None},
+)
+def make_parser(nlp: Language, name: str, model: Model, confidence: bool, scorer: Callable | None) -> Any:
+    return SubwordParser(nlp.vocab, model, name, confidence=confidence, scorer=scorer)
 
 
 @Language.factory(

@@ -169,16 +169,9 @@ class HeadComponent(Listening):
             for attribute, present in zip(columns, tokens.read(list(columns)).T, strict=True):
                 columns[attribute] = np.where(present, present, columns[attribute])
         if prediction.starts is not None:
-            flags = tokens.sentence_flags - (tokens.sentence_flags == 0)
-            flags[tokens.kept[prediction.starts]] = 1
-            columns[SENT_START] = flags.view(np.uint64)
+            columns[SENT_START] = sentence_flags(prediction)
         if columns:
-            attributes, table = (
-                list(columns),
-                np.stack([*columns.values()], 1, dtype=np.uint64, casting="unsafe"),
-            )
-            for doc, rows in zip(docs, tokens.split(table), strict=True):
-                doc.from_array(attributes, rows)  # type: ignore[arg-type]
+            set_columns(tokens, columns)
         if self.confidence and prediction.labels:
             self._set_confidence(prediction)
 
@@ -213,6 +206,23 @@ class HeadComponent(Listening):
 
     def _set_confidence(self, prediction: Prediction) -> None:
         raise NotImplementedError
+
+
+def sentence_flags(prediction: Prediction) -> np.ndarray:
+    """`SENT_START` for all tokens, with none left unknown."""
+    tokens = prediction.tokens
+    flags = tokens.sentence_flags - (tokens.sentence_flags == 0)
+    flags[[at for at in tokens.edges if at < len(flags)]] = 1
+    if prediction.starts is not None:
+        flags[tokens.kept[prediction.starts]] = 1
+    return flags
+
+
+def set_columns(tokens: Tokens, columns: Columns) -> None:
+    attributes: Any = list(columns)
+    table = np.stack([*columns.values()], 1, dtype=np.uint64, casting="unsafe")
+    for doc, rows in zip(tokens.docs, tokens.split(table), strict=True):
+        doc.from_array(attributes, rows)  # type: ignore[arg-type]
 
 
 def spread(tokens: Tokens, values: np.ndarray, for_whitespace: int | np.ndarray) -> np.ndarray:

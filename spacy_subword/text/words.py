@@ -34,8 +34,11 @@ def straighten(word: str) -> str:
 
 def shape(word: str) -> str:
     """Each run of capitals as `A`, of other letters as `a`, of digits as `0` and of anything else as `.`."""
-    if word.isalpha() and word.islower():
-        return "a"
+    if word.isalpha():
+        if word.islower():
+            return "a"
+        if word[0].isupper() and word[1:].islower():
+            return "Aa"
     return "".join(kind for kind, _ in groupby(map(_kind, word)))
 
 

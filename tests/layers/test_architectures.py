@@ -1,7 +1,10 @@
-import re
+from importlib import import_module
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import walk_packages
 
+import catalogue
 import numpy as np
 import pytest
 import spacy
@@ -46,9 +49,10 @@ def docs():
 
 
 def test_every_registered_name_has_an_entry_point_that_resolves():
-    sources = Path(spacy_subword.__file__).parent.rglob("*.py")
-    pattern = re.compile(r'@spacy\.registry\.(\w+)\("(.+?)"\)')
-    registered = {found for file in sources for found in pattern.findall(file.read_text("utf-8"))}
+    for module in walk_packages(spacy_subword.__path__, "spacy_subword."):
+        if "@spacy.registry." in Path(find_spec(module.name).origin).read_text("utf-8"):
+            import_module(module.name)
+    registered = {key[-2:] for key in catalogue.REGISTRY if key[-1].startswith("spacy_subword.")}
     points = [p for p in distribution("spacy-subword").entry_points if p.name.startswith("spacy_subword.")]
     assert {(point.group.partition("_")[2], point.name) for point in points} == registered
     for point in points:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
 import numpy as np
+from spacy.attrs import DEP, HEAD
 from spacy.tokens import Doc
 
 from spacy_subword.corpus.annotations import ANNOTATIONS, BEGIN
@@ -40,6 +41,20 @@ class Gold:
         """As `Tokens.starts`."""
         starts = self.reference.starts
         return starts if self._partners is None else np.append(starts, 0)[self._partners]
+
+    @cached_property
+    def heads(self) -> np.ndarray:
+        """Each token's head among the tokens: itself for a root, and -1 where it is not known."""
+        reference = self.reference
+        offsets, relations = reference.read([HEAD, DEP])[reference.kept].T
+        places = np.full(reference.edges[-1], -1)
+        places[reference.kept] = np.arange(len(reference))
+        heads = np.where(relations, places[reference.kept + offsets.view(np.int64)], -1)
+        if self._partners is None:
+            return heads
+        ours = np.full(len(reference) + 1, -1)
+        ours[self._partners], ours[-1] = np.arange(len(self._partners)), -1
+        return ours[np.append(heads, -1)[self._partners]]
 
 
 @dataclass

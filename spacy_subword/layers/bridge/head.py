@@ -122,7 +122,8 @@ class HeadBundle(Part):
     def forward(self, vectors: Tensor, batch: Batch) -> Tensor | Prediction:
         tokens, gold = batch.tokens, batch.gold
         if gold is None:
-            starts = None if self.sentences is None else self.sentences.fill_in(vectors, tokens)
+            finder = None if tokens.sentence_flags.all() else self.sentences
+            starts = None if finder is None else finder.fill_in(vectors, tokens)
             settled = tokens if starts is None else tokens.with_starts(starts)
             return Prediction(tokens, self.head.decode(vectors, settled, batch.confidence), starts)
         loss = self.head.loss(vectors, tokens, gold)

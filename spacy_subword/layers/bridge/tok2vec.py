@@ -1,7 +1,7 @@
 """Layers that give each token a vector, and their thinc form: `List[Doc] -> List[Floats2d]`."""
 
 from collections.abc import Callable, Sequence
-from itertools import batched
+from itertools import accumulate, batched
 from typing import Any, ClassVar
 
 import numpy as np
@@ -85,12 +85,27 @@ def listeners_in(model: object) -> list[Tok2VecListener]:
 def join_rows(arrays: Sequence[Any], tokens: Tokens, dtype: torch.dtype = torch.float32) -> Tensor:
     """One array a Doc, to one tensor without the rows of whitespace."""
     arrays = [rows for rows in arrays if len(rows)]
-    joined = torch.empty(tokens.edges[-1], arrays[0].shape[1], dtype=dtype, device=get_torch_default_device())
-    at, step = 0, 1 + len(arrays) * _ROWS_A_BLOCK // len(joined) if joined.is_cpu else len(arrays)
-    for block in batched(arrays, step, strict=False):
-        rows = torch.from_dlpack(np.concatenate(block))
-        joined[at : (at := at + len(rows))] = rows
+    if not isinstance(arrays[0], np.ndarray):
+        joined = _join_on_gpu(arrays)
+    else:
+        joined, at = torch.empty(tokens.edges[-1], arrays[0].shape[1], dtype=dtype), 0
+        for block in batched(arrays, 1 + len(arrays) * _ROWS_A_BLOCK // len(joined), strict=False):
+            rows = torch.from_numpy(np.concatenate(block))
+            joined[at : (at := at + len(rows))] = rows
+        joined = joined.to(get_torch_default_device())
     return joined[tokens.kept] if tokens.has_whitespace else joined
+
+
+def _join_on_gpu(arrays: Sequence[Any]) -> Tensor:
+    """CuPy arrays that are still the encoder's batch, cut up, need no copying."""
+    whole, places = arrays[0].base, [rows.data.ptr for rows in arrays]
+    edges = list(accumulate((rows.nbytes for rows in arrays), initial=places[0]))
+    is_whole = (
+        whole is not None
+        and whole.ndim == 2
+        and (whole.data.ptr, whole.nbytes) == (edges[0], edges[-1] - edges[0])
+    )
+    return torch.from_dlpack(whole if is_whole and places == edges[:-1] else np.concatenate(arrays))
 
 
 def split_rows(model: Model, rows: Tensor, tokens: Tokens) -> list[Floats2d]:
@@ -107,7 +122,11 @@ def encode(model: Tok2Vec, tokens: Tokens, is_train: bool) -> tuple[Tensor, Call
     if model.init is _init:  # a layer of ours needs no array a Doc
         bridge = bridge_of(model)
         with bridge.running(len(tokens), model.attrs["dropout_rate"] if is_train else None):
-            output = bridge.module(tokens) if len(tokens) else torch.zeros(0, layer_of(model).width)
+            output = (
+                bridge.module(tokens)
+                if len(tokens)
+                else torch.zeros(0, layer_of(model).width, device=bridge.module.device)
+            )
         vectors = output.detach().float().requires_grad_() if is_train else output
 
         def backprop() -> None:
@@ -146,13 +165,16 @@ def _forward(model: Tok2Vec, docs: Sequence[Doc], is_train: bool) -> tuple[list[
 
 
 def _own_rows(model: Tok2Vec, vectors: Tensor, tokens: Tokens) -> list[Any]:
-    """As `split_rows`, in copies: a view on `doc.tensor` would keep the whole batch alive."""
+    """As `split_rows`, in copies: a view on `doc.tensor` would keep the whole batch alive.
+
+    On a GPU they stay views, as each copy would be a kernel of its own.
+    """
     if vectors.dtype == torch.bfloat16 and model.ops.device_type == "cpu" and not tokens.has_whitespace:
         # bfloat16 is the upper half of float32, so one step both widens and copies.
         halves = tokens.split(vectors.view(torch.uint16).numpy())
         return [np.left_shift(rows, 16, dtype=np.uint32).view(np.float32) for rows in halves]
     arrays = split_rows(model, vectors, tokens)
-    return [rows.copy() for rows in arrays] if arrays[1:] else arrays
+    return [rows.copy() for rows in arrays] if arrays[1:] and vectors.is_cpu else arrays
 
 
 @spacy.registry.architectures("spacy_subword.Listener.v1")

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from spacy_subword.layers.batch.gold import FitData
 from spacy_subword.layers.nn.part import Part
+from spacy_subword.memo import Memo
 from spacy_subword.vectors.segmenter import learn_segmenter, segmenter_from_bytes
 lazy from spacy_subword.vectors.find import load_table
 
@@ -48,7 +49,7 @@ class PieceTable(Part):
 
     def build(self) -> None:
         self.segmenter = segmenter_from_bytes(self.data["segmenter"])
-        self.width = self.data["width"]
+        self.width, self._known = self.data["width"], Memo[str, list[int]](size=2**17)
         size = self.segmenter.size
         if self.frozen:
             self.codes = nn.Buffer(torch.empty(size, self.width, dtype=torch.int8))
@@ -57,9 +58,15 @@ class PieceTable(Part):
             weight = torch.empty(size, self.width) if self.source else 0.1 * torch.randn(size, self.width)
             self.embedding = nn.Embedding.from_pretrained(weight, freeze=False, sparse=bool(self.source))
 
+    def _segment(self, words: list[str]) -> list[list[int]]:
+        return [ids or [-1] for ids in self.segmenter(words)]
+
     def forward(self, words: list[str]) -> tuple[Tensor, np.ndarray]:
         """[pieces, width], and each word's number of pieces. A word with none gets one of zeros."""
-        pieces = [ids or [-1] for ids in self.segmenter(words)]
+        if self.training:  # which meets each word many times, where prediction caches its whole vector
+            pieces = self._known.many(words, lambda new: self._segment([words[at] for at in new]))
+        else:
+            pieces = self._segment(words)
         counts = np.fromiter(map(len, pieces), np.int64, len(pieces))
         ids = np.fromiter(chain.from_iterable(pieces), np.int64)
         rows, present = self.tensor(ids.clip(0)), ids >= 0

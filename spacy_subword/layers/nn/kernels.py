@@ -29,6 +29,13 @@ def laid_out(weights: list[Tensor]) -> list[Tensor]:
     return weights
 
 
+def in_one_block(weights: list[Tensor]) -> list[Tensor]:
+    """Views of one buffer in the order that cuDNN reads: matrices before biases."""
+    order = [0, 1, 4, 5, 2, 3, 6, 7]
+    parts = torch.cat([weights[n].flatten() for n in order]).split([weights[n].numel() for n in order])
+    return [parts[order.index(n)].view(weight.shape) for n, weight in enumerate(weights)]
+
+
 def run_bilstm(grid: Tensor, weights: list[Tensor], width: int, training: bool) -> Tensor:
     """[steps, rows, inputs] to [steps, rows, 2 * width]"""
     zeros = grid.new_zeros(2, grid.shape[1], width)

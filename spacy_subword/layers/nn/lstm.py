@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from spacy_subword.errors import InputError
-from spacy_subword.layers.nn.kernels import laid_out, run_bilstm
+from spacy_subword.layers.nn.kernels import in_one_block, laid_out, run_bilstm
 from spacy_subword.layers.nn.layout import Layout
 from spacy_subword.layers.nn.part import Part
 
@@ -64,7 +64,8 @@ class BiLSTM(Part):
         inputs = pad(self.input_weight.to(dtype), (0, 1), value=_SHUT)
         biases = self.bias.to(dtype).view(2, -1)
         directions = zip(inputs, self.state_weight.to(dtype), biases, torch.zeros_like(biases), strict=True)
-        return [weight for direction in directions for weight in direction]
+        weights = [weight for direction in directions for weight in direction]
+        return in_one_block(weights) if biases.is_cuda else weights
 
 
 class LSTMStack(Part):

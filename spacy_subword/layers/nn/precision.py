@@ -7,8 +7,10 @@ import torch
 
 
 def precision(device_type: str, n_tokens: int) -> torch.dtype:
-    """With few tokens, converting the weights costs more than bfloat16 saves."""
-    return torch.bfloat16 if n_tokens >= 256 and uses_bfloat16(device_type) else torch.float32
+    """For all but transformers. With few tokens, or on a GPU, converting costs more than bfloat16 saves."""
+    return (
+        torch.bfloat16 if n_tokens >= 256 and device_type == "cpu" and uses_bfloat16("cpu") else torch.float32
+    )
 
 
 def uses_bfloat16(device_type: str) -> bool:

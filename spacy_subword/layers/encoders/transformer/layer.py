@@ -17,6 +17,7 @@ from spacy_subword.layers.bridge.tok2vec import Layer, Tok2Vec, as_model
 from spacy_subword.layers.encoders.transformer.network import Network
 from spacy_subword.layers.encoders.transformer.windows import WindowGrid, batches, cut
 from spacy_subword.layers.nn.layout import ramps
+from spacy_subword.layers.nn.part import CPU
 from spacy_subword.layers.nn.precision import uses_bfloat16
 
 Pooling = Literal["first", "mean"]
@@ -43,15 +44,14 @@ class Transformer(Layer):
 
     def forward(self, tokens: Tokens) -> Tensor:
         # At this size bfloat16 pays even in batches too small for the bridge to turn it on.
-        low = self.training and uses_bfloat16(self.device.type)
+        low = (self.training or self.device != CPU) and uses_bfloat16(self.device.type)
         with torch.autocast(self.device.type, torch.bfloat16) if low else nullcontext():
             return self.encode(_texts(tokens))
 
     def encode(self, texts: Sequence[Text]) -> Tensor:
         """[words, width], for texts that are not empty."""
         network, words = self.network, list(chain.from_iterable(texts))
-        distinct = list(set(words))
-        segmented = list(map(dict(zip(distinct, network.segment(distinct), strict=True)).__getitem__, words))
+        segmented = network.segment(words)
         counts = np.fromiter(map(len, segmented), np.int64, len(words))
         pieces = np.fromiter(chain.from_iterable(segmented), np.int64)
         owners = np.arange(len(words)).repeat(counts)
@@ -59,7 +59,9 @@ class Transformer(Layer):
         lengths = np.add.reduceat(counts, np.cumsum([0, *map(len, texts[:-1])]))
 
         vectors = torch.zeros(len(words), network.width, device=self.device)
-        for batch in batches(cut(lengths.tolist(), min(self.window, network.room or self.window))):
+        for batch in batches(
+            cut(lengths.tolist(), min(self.window, network.room or self.window)), self.a_pass(1)
+        ):
             grid = WindowGrid(batch, pieces, network.data["before"], network.data["after"])
             states = network(self.tensor(grid.ids), self.tensor(grid.mask)).flatten(0, 1)
             states = states.index_select(0, self.tensor(grid.cells))
@@ -88,7 +90,7 @@ class FrozenTransformer(Transformer):
         self.data["standardized"] = len(corpus.tokens) >= _FEWEST_FOR_SCALE
         if not self.data["standardized"]:
             return {}
-        self.device = self.network.device = torch.device("cpu")  # where weights are until all is fitted
+        self.device = self.network.device = CPU  # where weights are until all is fitted
         self.network.forget()
         sample = texts[:: -(-len(corpus.tokens) // _WORDS_FOR_SCALE)]
         vectors = self.encode([text[:_WORDS_FOR_SCALE] for text in sample])
@@ -99,16 +101,17 @@ class FrozenTransformer(Transformer):
         super().build()
         self.centre, self.scale = nn.Buffer(torch.zeros(self.width)), nn.Buffer(torch.ones(self.width))
         self._corpus = getattr(self, "_corpus", [])
-        self._kept: dict[Text, np.ndarray] = {}
+        self._kept: dict[Text, Tensor] = {}
         self.kept_bytes = self._prediction_bytes = 0
 
     def forward(self, tokens: Tokens) -> Tensor:
         if self.training and self._corpus:
             self._keep_corpus()
         texts = _texts(tokens)
+        if not self.training and not self._kept:  # as in a loaded pipeline
+            return self._standardized(texts).float()
         new = self._compute([text for text in dict.fromkeys(texts) if text not in self._kept])
-        rows = np.concatenate([new[text] if text in new else self._kept[text] for text in texts])
-        return self.tensor(rows, np.float16).float()
+        return torch.cat([new[text] if text in new else self._kept[text] for text in texts]).float()
 
     def _keep_corpus(self) -> None:
         """Encode as much as fits at the first update, when Docs of one length can share a batch."""
@@ -121,18 +124,18 @@ class FrozenTransformer(Transformer):
         for some in passes.values():
             self._compute([text for text in some if text not in self._kept])
 
-    def _compute(self, texts: list[Text]) -> dict[Text, np.ndarray]:
-        """Outputs in half precision whether or not they are kept, so that keeping them changes nothing."""
+    def _standardized(self, texts: list[Text]) -> Tensor:
+        """In half precision whether or not they are kept, so that keeping them changes nothing."""
+        return self.encode(texts).sub_(self.centre).mul_(self.scale).clamp_(-1e3, 1e3).half()
+
+    def _compute(self, texts: list[Text]) -> dict[Text, Tensor]:
         if not texts:
             return {}
-        rows = self.encode(texts).sub_(self.centre).mul_(self.scale).clamp_(-1e3, 1e3).half().cpu().numpy()
-        outputs = dict(
-            zip(texts, np.split(rows, np.cumsum(list(map(len, texts[:-1])), dtype=int)), strict=True)
-        )
+        outputs = dict(zip(texts, self._standardized(texts).split(list(map(len, texts))), strict=True))
         for text, output in outputs.items():
             size = output.nbytes
             if self.kept_bytes + size <= self.memory and (self.training or size <= self._prediction_bytes):
-                self._kept[text] = output.copy()  # a view would keep the whole batch alive
+                self._kept[text] = output.clone()  # a view would keep the whole batch alive
                 self.kept_bytes += size
                 self._prediction_bytes += size if self.training else -size
         return outputs

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,7 +16,8 @@ from spacy_subword.layers.batch.gold import FitData
 from spacy_subword.layers.encoders.piece_table import quantize
 from spacy_subword.layers.nn.part import Part
 from spacy_subword.layers.nn.precision import uses_bfloat16
-from spacy_subword.vectors.segmenter import segmenter_from_bytes
+from spacy_subword.memo import Memo
+from spacy_subword.vectors.segmenter import Segmenter, segmenter_from_bytes
 from spacy_subword.vectors.transformer import pretrained, word_segmenter
 
 #: Settings that name code to run, or that describe the download and not the network.
@@ -88,7 +90,9 @@ class Network(Part):
         positions = getattr(config, "max_position_embeddings", 0) - _RESERVED_POSITIONS
         #: The most pieces of text that one row can hold; `None` for no limit.
         self.room = positions - len(self.data["before"] + self.data["after"]) if positions > 0 else None
-        self._segmenter = segmenter_from_bytes(self.data["segmenter"])
+        self._pieces = Memo(
+            partial(_pieces, segmenter_from_bytes(self.data["segmenter"]), self.data["unknown"]), 2**16
+        )
 
     def forget(self) -> None:
         if self.frozen:
@@ -105,7 +109,7 @@ class Network(Part):
 
     def __getstate__(self) -> dict[str, Any]:
         """The weights without the body, on which `transformers` hangs hooks that cannot be pickled."""
-        left_out: dict[str, Any] = {"_modules": {}, "_matrices": [], "_segmenter": None}
+        left_out: dict[str, Any] = {"_modules": {}, "_matrices": [], "_pieces": None}
         return super().__getstate__() | left_out | {"weights": self.state_dict(keep_vars=True)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -117,8 +121,7 @@ class Network(Part):
             self.to(self.device).forget()
 
     def segment(self, words: list[str]) -> list[list[int]]:
-        """Each word's pieces. A word that has none gets the unknown one."""
-        return [ids or [self.data["unknown"]] for ids in self._segmenter(words)]
+        return list(map(self._pieces.__getitem__, words))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """[rows, pieces] to [rows, pieces, width]: the mean of the layers that are read."""
@@ -134,6 +137,10 @@ class Network(Part):
         first, last = self.data["layers"]
         states = output.hidden_states[first : last + 1]
         return sum(states[1:], states[0].float()) / len(states)
+
+
+def _pieces(segmenter: Segmenter, unknown: int, word: str) -> list[int]:
+    return segmenter([word])[0] or [unknown]
 
 
 def _narrow_matrices(network: Network, weights: dict[str, Tensor], prefix: str, metadata: object) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 #: A larger batch falls out of the processor's cache.
 _PIECES_A_BATCH = 2048
 #: One more pass over the weights costs about as much as this many pieces do.
-_PADDING_A_BATCH = 64
+_PADDING_A_BATCH, _PADDING_ON_A_GPU = 64, 4096
 
 
 class Window(NamedTuple):
@@ -36,14 +36,17 @@ def cut(lengths: Sequence[int], size: int) -> Iterator[Window]:
         start = end
 
 
-def batches(windows: Iterator[Window]) -> Iterator[list[Window]]:
-    """Windows of nearly one size together, the longest first."""
+def batches(windows: Iterator[Window], scale: int = 1) -> Iterator[list[Window]]:
+    """Windows of nearly one size together, the longest first. `scale` is for a larger device."""
     batch: list[Window] = []
     padding = 0
     for window in sorted(windows, key=lambda window: -window.size):
         if batch:
             padding += batch[0].size - window.size
-            if padding > _PADDING_A_BATCH or len(batch) * batch[0].size >= _PIECES_A_BATCH:
+            if (
+                padding > (_PADDING_A_BATCH if scale == 1 else _PADDING_ON_A_GPU)
+                or len(batch) * batch[0].size >= scale * _PIECES_A_BATCH
+            ):
                 yield batch
                 batch, padding = [], 0
         batch.append(window)

@@ -23,7 +23,7 @@ from spacy_subword.layers.heads.lemmatizer.evidence import N_FEATURES, Evidence,
 from spacy_subword.layers.heads.lemmatizer.lexicon import Lexicon, is_capitalized, key
 from spacy_subword.layers.nn.linear import Linear, linear
 from spacy_subword.layers.nn.losses import IMPOSSIBLE, divergence, log_likelihood, padded
-from spacy_subword.layers.nn.part import array, numbered
+from spacy_subword.layers.nn.part import array, best_columns, numbered
 from spacy_subword.memo import Memo
 from spacy_subword.text.morphology import morphology_label
 from spacy_subword.text.scripts import (
@@ -88,6 +88,8 @@ class ScriptLemmatizer(Head):
             lemmas.setdefault(key(lemma), classes[name] if classes[name] < _N_CLASSES else 0)
 
     def build(self) -> None:
+        for name in ("pairs", "lemmas"):  # in the corpus's order, they would spell out its sentences
+            self.data[name] = dict(sorted(self.data[name].items()))
         self.edits = Edits(Edit(*edit) for edit in self.data["edits"])
         self.needs = nn.Buffer(torch.from_numpy(self.edits.needs), persistent=False)
         self._build_lexicon()
@@ -165,16 +167,16 @@ class ScriptLemmatizer(Head):
 
     def _choose(
         self, vectors: Tensor, tokens: Tokens, words: Records, rows: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, Tensor, Tensor]:
         """For these rows: each one's script, and the scores of the edits and of the casings."""
         words = words.take(rows)
         evidence = find_evidence(self.entries.lexicon, words)
         hidden = self.hidden(vectors.index_select(0, self.tensor(rows)))
         gates = self.gate(hidden).float()
-        scores = array(self._add_bonus(self.edit(hidden).float(), gates, evidence))
-        edits = scores.argmax(axis=1)
+        scores = self._add_bonus(self.edit(hidden).float(), gates, evidence)
+        edits = best_columns(scores)
         # The best edit is nearly always sound, so the other edits are checked only where it is not.
-        unsound = (self.edits.needs[edits] > words.limits).any(axis=1)
+        unsound, penalties = (self.edits.needs[edits] > words.limits).any(axis=1), {}
         if self.cuts is not None:
             doubtful = self.cuts.cutting[edits]
             as_in_training = (edits[evidence.tokens] == evidence.edits) & (evidence.features[:, 0] > 0)
@@ -182,16 +184,19 @@ class ScriptLemmatizer(Head):
             places = doubtful.nonzero()[0].tolist()
             for at, text in zip(places, tokens.text(tokens.orths[rows[doubtful]]), strict=True):
                 if not self.cuts.are_seen(form := key(self.entries.spell(text)), int(edits[at])):
-                    scores[at] -= self.cuts.penalties(form)
-                    unsound[at] = True
+                    penalties[at], unsound[at] = self.cuts.penalties(form), True
         if len(again := unsound.nonzero()[0]):
-            scores[again] += ~fitting(self.edits.needs, words.limits[again]) * np.float32(IMPOSSIBLE)
-            edits[again] = scores[again].argmax(axis=1)
-        casing_scores = array(self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits))
-        return len(Casing) * edits + casing_scores.argmax(axis=1), scores, casing_scores
+            changes = ~fitting(self.edits.needs, words.limits[again]) * np.float32(IMPOSSIBLE)
+            changes[again.searchsorted(list(penalties))] -= np.reshape(
+                [*penalties.values()], (-1, len(self.edits))
+            )
+            scores.index_add_(0, where := self.tensor(again), self.tensor(changes, np.float32))
+            edits[again] = best_columns(scores.index_select(0, where))
+        casing_scores = self._score_casings(gates, evidence, edits[evidence.tokens] == evidence.edits)
+        return len(Casing) * edits + best_columns(casing_scores), scores, casing_scores
 
     def _confidence(
-        self, texts: list[str], scripts: np.ndarray, edit_scores: np.ndarray, casing_scores: np.ndarray
+        self, texts: list[str], scripts: np.ndarray, edit_scores: Tensor, casing_scores: Tensor
     ) -> np.ndarray:
         """The probability of each lemma, by whichever script."""
         choices = list(zip(texts, scripts.tolist(), strict=True))
@@ -199,7 +204,7 @@ class ScriptLemmatizer(Head):
         sure = np.ones(len(choices))
         edits, cases, _ = zip(*map(same.__getitem__, choices), strict=True)
         for scores, columns in ((edit_scores, edits), (casing_scores, cases)):
-            right, probs = padded(columns), torch.from_numpy(scores).softmax(dim=1).numpy()
+            right, probs = padded(columns), array(scores.softmax(dim=1))
             sure *= (np.take_along_axis(probs, right, axis=1) * (right >= 0)).sum(axis=1)
         return sure.clip(max=1)
 
