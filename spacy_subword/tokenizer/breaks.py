@@ -48,6 +48,11 @@ find_addresses = regex.compile(
     r"(?:https?://|www\.)[!#-;=?-Z_a-z~]*[\w/=]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+",
     regex.ASCII,
 ).finditer
+#: A shortcut: no pattern matches a Latin, Greek or Cyrillic word, or a number, in its everyday punctuation.
+is_everyday = regex.compile(
+    r"""[("“„«'£$€]*+(?:[A-Za-zÀ-ÖØ-öø-ɏΆΈ-ϿЀ-ҁ\d'&/%-]++|(?<=\d)[.,:](?=\d))*+"""
+    r"""(?:(?<!\p{Lu})\.|[,;:!?]|(?<!\d)\)[.,]?)?["”»']*+"""
+).fullmatch
 find_inner_hyphens = regex.compile(rf"(?<={_WORD})-(?={_WORD})").finditer
 
 

@@ -7,7 +7,7 @@ import regex
 
 from spacy_subword.corpus.sentence import Word
 from spacy_subword.text.scripts import lower
-from spacy_subword.tokenizer.breaks import Breaks, find_addresses, inside
+from spacy_subword.tokenizer.breaks import Breaks, find_addresses, inside, is_everyday
 from spacy_subword.tokenizer.characters.labels import END, PLAIN, expand
 from spacy_subword.tokenizer.chunks import PUNCTUATION, UNSPACED, classes, find_unspaced
 from spacy_subword.tokenizer.doubts import core_span
@@ -49,7 +49,9 @@ class Cuts:
 
     def are_in_doubt(self, text: str, runs_on: bool) -> bool:
         """Whether another word of the same shape could be cut otherwise."""
-        return self._rules.segments or any(
+        if self._rules.segments or "characters" in self._learnt.breaks:
+            return True
+        return any(
             self._learnt.splitter.offsets(piece, runs_on, self._rules.cuts(piece))
             for piece in {text, *(text[a:b] for a, b in pairwise([0, *self._breaks_in(text), len(text)]))}
         )
@@ -111,7 +113,7 @@ class Cuts:
         return cuts
 
     def _breaks_in(self, text: str) -> list[int]:
-        if text.isascii() and text.isalnum():
+        if is_everyday(text):
             return []
         offsets = self._breaks.offsets(text)
         return offsets if offsets and self._may_break(text) else []

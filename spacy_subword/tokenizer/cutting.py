@@ -47,9 +47,11 @@ class Cutter(Memo[str, ChunkTokens | None]):
         self._learnt, self._own, self._store = learnt, own, store
         self._cuts, self._norms = Cuts(rules, learnt), Norms(own.special)
         self._phrases = Phrases(learnt.phrases) if learnt.phrases else None
-        self._model, self._in_core = learnt.model, learnt.splitter.doubts.in_core
+        self._model, doubts = learnt.model, learnt.splitter.doubts
+        self._in_core, (self._firsts, self._lasts) = doubts.in_core, doubts.pairs
         cases = (text.strip(PUNCTUATION) for text in own.overrides.cases)
         self._odd = set(map(lower, (*rules.odd_words, *learnt.contractions, *learnt.unbroken, *cases)))
+        self._odd.update(doubts.exceptions)
         self._frames = Memo(self._frame)
         self._by_labels: Memo[tuple[str, bytes], ChunkTokens] = Memo(self._labelled, MOST_CHUNKS)
 
@@ -68,19 +70,21 @@ class Cutter(Memo[str, ChunkTokens | None]):
         return tokens
 
     def __missing__(self, key: str) -> ChunkTokens | None:
-        is_asked = self._model is not None and self._learnt.routes.asks(key)
+        if self._model is not None and self._learnt.routes.asks(key):
+            return None if len(key) > _LONGEST_KEPT else self.keep(key, None)
         if len(key) > _LONGEST_KEPT:
-            return None if is_asked else self._tokens(key)
-        if is_asked:
-            return self.keep(key, None)
+            return self._tokens(key)
         # Most new chunks are a plain word, whose case and length settle what becomes of its punctuation:
         # `"(Oslo), "` is put in the frame that `"(Qqqq), "` has shown, `(` before and `)` `,` after.
         word = key.strip(PUNCTUATION)
         if (size := len(word)) > 2 and word.isalpha() and word[1:].islower():
-            folded = lower(word)
-            if folded not in self._odd and not self._in_core(folded):
+            folded = word.lower() if word[0] != "İ" else lower(word)
+            has_affix = folded[:2] in self._firsts or folded[-2:] in self._lasts
+            if folded not in self._odd and not (has_affix and self._in_core(folded)):
                 before, _, after = key.partition(word)
-                if frame := self._frames[before, word.islower(), min(size, LONG_RUN), after]:
+                if frame := self._frames[
+                    before, folded == word, size if size < LONG_RUN else LONG_RUN, after
+                ]:
                     opening, closing, spaces = frame
                     return self.keep(key, ((*opening, self._store(word), *closing), spaces, None))
         return self.keep(key, self._tokens(key))

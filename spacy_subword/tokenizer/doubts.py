@@ -50,6 +50,8 @@ class Doubts:
     def __post_init__(self) -> None:
         self._by_first = _grouped(self.beginnings, slice(2))
         self._by_last = _grouped(self.endings, slice(-2, None))
+        #: A core with none of these as its first or last two letters can be in doubt only as an exception.
+        self.pairs = set(self._by_first), set(self._by_last)
         self._patterns = Memo(self._in_pattern)
 
     def __or__(self, other: Doubts) -> Doubts:

@@ -6,9 +6,11 @@ from operator import itemgetter
 from typing import Any
 
 from spacy.lang import lex_attrs as stock
+from spacy.lang.en import lex_attrs as english
 
 #: spaCy's test for a URL takes quadratic time, so it sees no more than this.
 _LONGEST_URL = 500
+_ENGLISH_NUMBERS = frozenset(english._num_words + english._ordinal_words)
 _PUNCTUATION = [*"()[]{}<>\"'`«»‘’‚‛“”„‟‹›❮❯", "''", "``"]
 
 
@@ -17,7 +19,7 @@ def faster(getter: Callable[[str], Any]) -> Callable[[str], Any]:
     if isinstance(getter, partial) and getter.func is stock.is_stop:
         return partial(_is_stop, getter.keywords["stops"])  # keyword arguments make a call slow
     if isinstance(getter, partial) and getter.func is stock.get_lang:
-        return partial(_constant, getter.keywords["lang"])
+        return getter.keywords["lang"].format  # which ignores the word, and runs no Python
     return _FASTER.get(getter, getter)
 
 
@@ -25,8 +27,8 @@ def _is_stop(stops: Container[str], text: str) -> bool:
     return text.lower() in stops
 
 
-def _constant(value: str, text: str) -> str:
-    return value
+def _like_english_num(text: str) -> bool:
+    return text.lower() in _ENGLISH_NUMBERS if text.isalpha() else english.like_num(text)
 
 
 def _is_punct(text: str) -> bool:
@@ -71,6 +73,7 @@ _FASTER: dict[Callable[[str], Any], Callable[[str], Any]] = {
     stock.like_email: _like_email,
     stock.like_url: _like_url,
     stock.like_num: _like_num,
+    english.like_num: _like_english_num,
     stock.word_shape: _word_shape,
     **{
         test: frozenset(filter(test, _PUNCTUATION)).__contains__

@@ -112,6 +112,10 @@ def _set_edges(chunk: str, cuts: dict[int, int], edges: list[int]) -> None:
     cuts.update((at, TOKEN) for at in edges if 0 < at < len(chunk))
 
 
+def _has_own_norm(token: Mapping[Any, str]) -> bool:
+    return NORM in token and not (token[NORM].isascii() and token[NORM] == token[ORTH].lower())
+
+
 class Norms:
     """The `NORM` values that special cases give their tokens, such as `not` for `n't`."""
 
@@ -119,7 +123,7 @@ class Norms:
         self._norms = {
             tuple(token[ORTH] for token in case): norms
             for case in special.values()
-            if (norms := [(i, token[NORM]) for i, token in enumerate(case) if NORM in token])
+            if (norms := [(i, token[NORM]) for i, token in enumerate(case) if _has_own_norm(token)])
         }
         #: The words that a case with norms starts with.
         self.firsts = {words[0] for words in self._norms}

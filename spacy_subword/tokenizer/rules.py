@@ -22,6 +22,7 @@ _END = 16
 #: A segmenter is given this many characters at a time.
 _WINDOW = 4000
 _RUNS = re.compile(r"[^\W\d_]{3,}|[0-9]{2,}")
+_TAILS = re.compile("(?<=qqq)q+")
 _AFFIX_RULES = "prefix_search", "suffix_search", "infix_finditer"
 _MASK = bytes.maketrans(
     (ascii_lowercase + ascii_uppercase + digits).encode(), b"q" * 26 + b"Q" * 26 + b"1" * 10
@@ -56,7 +57,7 @@ class Rules:
         self._named = {*spelt, *_RUNS.findall(" ".join(self.special))}
         #: Those that matter with nothing but punctuation beside them.
         self.odd_words = {*spelt, *(text.strip(PUNCTUATION) for text in self.special)}
-        self._stand_ins = Memo(self._run)
+        self._stand_ins, self._shortened = Memo(self._by_shortening), Memo(self._run)
 
     def cuts(self, chunk: str) -> list[int]:
         if self.segments:
@@ -83,6 +84,13 @@ class Rules:
         if run.isascii():
             return run.encode().translate(_MASK).decode()
         return classes(run).encode().translate(_MASK).decode() if run[-1].islower() else run
+
+    def _by_shortening(self, stand_in: str) -> list[int]:
+        """Nor do they see a word's length: `Qqqqqqq-qqqqq` is cut as `Qqqq-qqq` is."""
+        cuts = self._shortened[_TAILS.sub("", stand_in)]
+        for tail in _TAILS.finditer(stand_in):
+            cuts = [at + len(tail[0]) * (at >= tail.start()) for at in cuts]
+        return cuts
 
     def _run(self, chunk: str) -> list[int]:
         return cuts_by(self.stock, chunk)

@@ -1,7 +1,11 @@
 import pytest
 import regex
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from spacy_subword.tokenizer.breaks import PATTERNS, Breaks, is_everyday
+
+ALL_BREAKS = Breaks(PATTERNS)
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +67,12 @@ def test_a_corpus_can_overrule_a_kind_of_break(kit):
 def test_a_corpus_can_overrule_a_break_in_one_word(kit):
     assert kit.cut(kit.fit(["ASP.Net yol|, ev|."]), "(ASP.Net) ev.Yol") == "(|ASP.Net|)|ev|.|Yol"
     assert kit.cut(kit.fit(["Yol.Ev yol|, ev|."]), "(Yol.Ev) Okul.Ev") == "(|Yol.Ev|)|Okul|.|Ev"
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from([*"(\"“'$.,:;!?)”-A1é", "Abcd", "NATO", "12"]), max_size=6).map("".join))
+def test_the_shortcut_misses_no_break(text):
+    assert not (is_everyday(text) and ALL_BREAKS.offsets(text))
 
 
 PIECES = [*"a1.,'-#北京的क्षि\u0301\u200d\ufe0f\u20e3👍🏽🇳🇴ᄀ\u1161ก้ำ\u200b\xad ", "evdaki", "n't", "我们"]

@@ -72,6 +72,7 @@ def test_phrases_of_such_a_script_are_left_as_they_are(kit):
 def test_a_character_a_row_gives_a_character_a_token(kit, lang):
     fitted = kit.fit([rows("我们去北京。", (3, 5, "LOC")), rows("他在Oslo工作")], lang)
     assert kit.cut(fitted, "他去北京和Oslo。") == "他|去|北|京|和|Oslo|。"
+    assert kit.cut(fitted, "他用email") == "他|用|email"
 
 
 def test_recutting_keeps_the_entities(chinese, english):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from spacy_subword.tokenizer.lexemes import faster
 
-GETTERS = list(spacy.blank("xx").vocab.lex_attr_getters.values())
+GETTERS = [getter for lang in ("xx", "en") for getter in spacy.blank(lang).vocab.lex_attr_getters.values()]
 WORDS = [
     "a",
     "Ab",
@@ -12,6 +12,10 @@ WORDS = [
     "London",
     "ǅamija",
     "the",
+    "Twelfth",
+    "ten",
+    "21st",
+    "{0}",
     "3.5",
     "½",
     "``",

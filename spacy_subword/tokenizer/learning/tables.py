@@ -8,7 +8,7 @@ from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import spells, surface
 from spacy_subword.corpus.sentence import Sentence, Word
 from spacy_subword.text.scripts import lower
-from spacy_subword.tokenizer.breaks import HYPHENS, PATTERNS, Breaks, find_inner_hyphens
+from spacy_subword.tokenizer.breaks import HYPHENS, PATTERNS, Breaks, find_inner_hyphens, is_everyday
 from spacy_subword.tokenizer.chunks import PUNCTUATION, chunk_spelling
 from spacy_subword.tokenizer.learning.splitter import GoldChunk, commonest, fit_splitter, gold_chunks
 from spacy_subword.tokenizer.phrases import find_phrases
@@ -76,7 +76,7 @@ def _breaks(golds: Iterable[GoldChunk], kinds: set[str], may_drop: bool) -> tupl
             if kind in HYPHENS:
                 needed = [at for sides in breaks.lopsided_hyphens(gold.text, cuts) for at in sides]
                 n_cases += _HYPHEN_WEIGHT * any(find_inner_hyphens(gold.text))
-            elif needed := breaks.offsets(gold.text):
+            elif needed := [] if is_everyday(gold.text) else breaks.offsets(gold.text):
                 n_cases += 1
             if not cuts.keys() >= set(needed):
                 against[gold.text] = gold
