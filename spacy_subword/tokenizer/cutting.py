@@ -52,6 +52,7 @@ class Cutter(Memo[str, ChunkTokens | None]):
         cases = (text.strip(PUNCTUATION) for text in own.overrides.cases)
         self._odd = set(map(lower, (*rules.odd_words, *learnt.contractions, *learnt.unbroken, *cases)))
         self._odd.update(doubts.exceptions)
+        self._is_simple = not (learnt.contractions or own.overrides)
         self._frames = Memo(self._frame)
         self._by_labels: Memo[tuple[str, bytes], ChunkTokens] = Memo(self._labelled, MOST_CHUNKS)
 
@@ -106,6 +107,8 @@ class Cutter(Memo[str, ChunkTokens | None]):
         if not (chunk := key.rstrip()):
             return (self._store(key),), _UNSPACED, None
         cuts = self._cuts.alone(chunk_spelling(chunk), len(key) - len(chunk) == 2)
+        if not cuts and self._is_simple and chunk.isascii() and chunk not in self._norms.firsts:
+            return (self._store(chunk),), _SPACED if len(chunk) < len(key) else _UNSPACED, None
         offsets = original_offsets(chunk) if cuts else None
         return self._assemble(
             key, cuts, offsets, self._learnt.parts_of if self._learnt.contractions else None

@@ -28,7 +28,6 @@ _BEGIN, _NEXT, _END, _PASS = range(0, 28, 7)
 _BEGIN_TAG, _END_TAG, _REST_TAG, N_COLUMNS = range(28, 28 + 4 * len(TAGS), len(TAGS))
 
 _POWERS = np.full(LONGEST, 0x9E3779B97F4A7C15, np.uint64).cumprod()
-_STEPS = np.arange(LONGEST)
 _DIGITS = re.compile(r"\d")
 _LETTERS = 0x8000
 _NO_RUN = np.zeros(1, np.uint64)
@@ -51,7 +50,8 @@ def _points(text: str) -> np.ndarray:
 def _hashes(text: str) -> np.ndarray:
     """[characters + 1, LONGEST]: the hash of each stretch of the text, which a space precedes."""
     points = _points(f" {_DIGITS.sub('0', lower(text))}{' ' * LONGEST}")
-    return (points[np.arange(len(text) + 1)[:, None] + _STEPS] * _POWERS).cumsum(axis=1)
+    terms = np.ndarray((len(text) + 1, LONGEST), points.dtype, points, strides=points.strides * 2) * _POWERS
+    return terms.cumsum(axis=1, out=terms)
 
 
 def word_hashes(words: Sequence[str]) -> np.ndarray:
@@ -93,12 +93,6 @@ class Text:
         self.keys = np.array(
             [hashes[1:, 0], hashes[:-1, 1], hashes[1:, 1], hashes[:-1, 2], classes, *around]
         ).T
-
-    def common_keys(self) -> np.ndarray:
-        """Those that occur twice or more. Rarer ones would learn little, and could spell out a sentence."""
-        grams = self.keys[:, [ITSELF, LEFT_BIGRAM, TRIGRAM, CLASS]].ravel()
-        keys, counts = np.unique(np.concatenate([grams, self.keys[self.run_ends, RUN]]), return_counts=True)
-        return keys[counts >= min(2, int(counts.max()))]
 
     def matches(self, words: np.ndarray, longest: int) -> Matches:
         rows = find(words, self._stretches[:, :longest])

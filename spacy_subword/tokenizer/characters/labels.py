@@ -20,8 +20,6 @@ from spacy_subword.tokenizer.chunks import chunk_spelling, find_unspaced
 ITSELF, SEAM, END = "\x00", "\x01", "\x02"
 #: The labels of a character that stays itself: inside a word, at a token's end, and at a seam.
 PLAIN = ITSELF, ITSELF + END, ITSELF + SEAM
-#: Sentences are held out, and left out of the lexicon that their own characters see, this many at a time.
-BLOCK = 10
 #: Aligning is quadratic, so a longer token that its words do not spell is taken as one word.
 _LONGEST_ALIGNED = 100
 

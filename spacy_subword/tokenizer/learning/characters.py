@@ -22,7 +22,7 @@ from spacy_subword.tokenizer.characters.features import (
     strength,
     word_hashes,
 )
-from spacy_subword.tokenizer.characters.labels import BLOCK, PLAIN, Labelled
+from spacy_subword.tokenizer.characters.labels import PLAIN, Labelled
 from spacy_subword.tokenizer.characters.model import CharacterModel
 from spacy_subword.tokenizer.characters.network import WIDTH, Network
 
@@ -30,8 +30,12 @@ from spacy_subword.tokenizer.characters.network import WIDTH, Network
 _WINDOWS, _WINDOW = 16, 64
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 50, 60, 3000
 _RATE, _WARM_UP, _DECAY, _DROPOUT = 8e-3, 20, 0.25, 0.3
-#: How often each of a character's keys is hidden.
-_KEY_DROPOUT = np.array([0.1, 0.4, 0.4, 0.4, 0, 0.4, 0.4, 0.4])
+#: New text has many new words, so training hides much of what it knows. Each of this many stretches of the
+#: corpus sees only the lexicon of the others, and this share of windows sees none.
+_FOLDS, _LEXICON_DROPOUT = 5, 0.15
+#: A key that `n` other folds have is shown `n / (n + _RARE)` of the time, before the dropout of its kind.
+_RARE = 1.5
+_KEY_DROPOUT = np.array([0.1, 0.25, 0.25, 0.25, 0, 0.25, 0.4, 0.4])
 #: The weight of a second task, which is not kept: the part of speech of each character's word.
 _TAG_LOSS = 0.7
 #: How much a lemma counts as a word of the lexicon.
@@ -50,19 +54,21 @@ class Corpus:
         sizes = np.array([len(sentence.text) for sentence in sentences])
         self.sentences = sentences[: 1 + int(sizes.cumsum().searchsorted(_MOST_CHARACTERS))]
         self.text = Text("".join(sentence.text for sentence in self.sentences))
-        self.blocks = (np.arange(len(self.sentences)) // BLOCK).repeat(sizes[: len(self.sentences)])
-        self.tags = np.full(len(self.blocks), _IGNORED)
+        #: For each character: the number of its sentence, its fold, and its word's tag.
+        self.numbers = np.arange(len(self.sentences)).repeat(sizes[: len(self.sentences)])
+        self.folds = self.numbers * _FOLDS // len(self.sentences)
+        self.tags = np.full(len(self.folds), _IGNORED)
         entries, at = [("0", 0, 0, _LEMMA)], 0  # so that there is one
-        for n, sentence in enumerate(self.sentences):
+        for sentence in self.sentences:
             for start, end, tag, lemma in sentence.words:
                 word, number = sentence.text[start:end], _TAG_NUMBERS.get(tag, 0)
                 self.tags[at + start : at + end] = number
-                entries.append((word, n // BLOCK, number, 1))
+                entries.append((word, int(self.folds[at]), number, 1))
                 if lemma and lemma != word.lower():
-                    entries.append((lemma, n // BLOCK, number, _LEMMA))
+                    entries.append((lemma, int(self.folds[at]), number, _LEMMA))
             at += len(sentence.text)
         words, *columns = zip(*(entry for entry in entries if len(entry[0]) <= LONGEST), strict=True)
-        self._entry_blocks, tags, self._weights = map(np.array, columns)
+        self._entry_folds, tags, self._weights = map(np.array, columns)
         hashes, self._entry_rows = np.unique(word_hashes(words), return_inverse=True)
         votes = np.zeros((len(hashes), len(TAGS)))
         np.add.at(votes, (self._entry_rows, tags), self._weights)
@@ -76,15 +82,22 @@ class Corpus:
         self.lexicon = Lexicon(hashes, strengths, votes.argmax(axis=1).astype(np.uint8), longest)
 
     def evidence(self) -> np.ndarray:
-        """As from a lexicon without each character's own block, so that words are as new as in real text."""
-        rows, n_blocks = self._matches.rows, self.blocks[-1] + 1
-        pairs, pair = np.unique(rows * n_blocks + self.blocks[self._matches.starts], return_inverse=True)
+        """As from a lexicon without each character's own fold."""
+        rows = self._matches.rows
+        pairs, pair = np.unique(rows * _FOLDS + self.folds[self._matches.starts], return_inverse=True)
         if not len(pairs):
             return self.lexicon.evidence(self.text)
-        places = find(pairs, self._entry_rows * n_blocks + self._entry_blocks)
+        places = find(pairs, self._entry_rows * _FOLDS + self._entry_folds)
         as_word = self._as_word[rows] - np.bincount(places, self._weights, len(pairs) + 1)[1:][pair]
         strengths = strength(as_word, self._in_all[rows] - np.bincount(pair)[pair])
         return self.text.evidence(self._matches, strengths, self.lexicon.tags[rows])
+
+    def keys(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those that several folds have, and how many. Others would only memorize sentences."""
+        by_fold = [np.unique(self.text.keys[self.folds == fold]) for fold in range(_FOLDS)]
+        keys, counts = np.unique(np.concatenate(by_fold), return_counts=True)
+        is_kept = counts >= min(2, int(counts.max()))
+        return keys[is_kept], counts[is_kept]
 
 
 class Training:
@@ -99,7 +112,10 @@ class Training:
         self._labels = list(labels)[: max(_MOST_LABELS, len(base.labels) if base else 0)]
         numbers = numbered(self._labels)
         self._gold = np.where(corpus.text.spaces, _IGNORED, [numbers.get(name, _IGNORED) for name in gold])
-        self._keys = np.union1d(base.keys, corpus.text.common_keys()) if base else corpus.text.common_keys()
+        keys, n_folds = corpus.keys()
+        self._keys = np.union1d(base.keys, keys) if base else keys
+        self._shown = np.ones(len(self._keys) + 1)
+        self._shown[find(self._keys, keys)] = (n_folds - 1) / (n_folds - 1 + _RARE)
         self._rows, self._evidence = find(self._keys, corpus.text.keys), corpus.evidence()
         self._runs = corpus.text.run_ends.cumsum() - corpus.text.run_ends
         self._joins = any(" " in own.text[word.start : word.end] for own in sentences for word in own.words)
@@ -118,8 +134,8 @@ class Training:
         self._optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
 
     def run(self, share: float, without: Collection[int] = ()) -> None:
-        """Train until this share of the steps is done, on all blocks but these."""
-        allowed = np.flatnonzero(~np.isin(self._corpus.blocks, list(without)))
+        """Train until this share of the steps is done, on all sentences but those with these numbers."""
+        allowed = np.flatnonzero(~np.isin(self._corpus.numbers, list(without)))
         layout = Layout(np.full(_WINDOWS, _WINDOW))
         with torch.random.fork_rng(devices=[]), torch.enable_grad():
             torch.manual_seed(self._done)
@@ -143,13 +159,13 @@ class Training:
         return model
 
     def _step(self, places: np.ndarray, layout: Layout) -> None:
-        draws = self._rng.random((len(places), N_KEYS))
-        draws[:, RUN:] = draws[
-            self._runs[places] % len(places), RUN:
-        ]  # a run is hidden from all its characters
-        rows = self._rows[places] * (draws >= _KEY_DROPOUT)
+        rows, draws = self._rows[places], self._rng.random((len(places), N_KEYS))
+        # A run is hidden from all its characters or from none.
+        draws[:, RUN:] = draws[self._runs[places] % len(places), RUN:]
+        rows *= draws < (1 - _KEY_DROPOUT) * self._shown[rows]
+        has_lexicon = (self._rng.random(_WINDOWS) >= _LEXICON_DROPOUT).repeat(_WINDOW)
         with torch.autocast("cpu", torch.bfloat16, enabled=uses_bfloat16("cpu")):
-            states = self._network(rows, self._evidence[places], layout)
+            states = self._network(rows, self._evidence[places] * has_lexicon[:, None], layout)
             loss, tag_loss = (
                 cross_entropy(output(states), torch.from_numpy(gold[places]), reduction="sum")
                 for output, gold in ((self._network.output, self._gold), (self._tagger, self._corpus.tags))

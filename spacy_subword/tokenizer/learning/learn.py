@@ -7,7 +7,7 @@ from itertools import compress
 from spacy.tokenizer import Tokenizer
 
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.tokenizer.characters.labels import BLOCK, label
+from spacy_subword.tokenizer.characters.labels import label
 from spacy_subword.tokenizer.characters.routes import AMBIGUOUS, KINDS, NUMBER, UNSPACED, Routes
 from spacy_subword.tokenizer.chunks import classes, find_unspaced
 from spacy_subword.tokenizer.cutting import Cutter
@@ -21,8 +21,8 @@ from spacy_subword.tokenizer.saved import Learnt
 lazy from spacy_subword.tokenizer.learning.characters import Training
 lazy from spacy_subword.tokenizer.learning.corrections import corrected
 
-#: Of each ten blocks of sentences, the one with this number is held out.
-_HELD = 5
+#: Of each ten blocks of this many sentences, the one with this number is held out.
+_BLOCK, _HELD = 10, 5
 #: The model is trained only if the tables cut this share of held-out words wrongly between letters, or the
 #: smaller share where only the context can tell.
 _LEAST_ERRORS, _LEAST_IN_CONTEXT = 0.006, 0.002
@@ -64,7 +64,7 @@ class Learner:
         n_words = sum(len(sentence.words) for sentence in sentences)
         if sum(map(_n_inner_edges, sentences)) <= _LEAST_IN_CONTEXT * n_words:
             return learnt
-        found = self._by_trial if len(sentences) >= (_HELD + 1) * BLOCK else self._without_trial
+        found = self._by_trial if len(sentences) >= (_HELD + 1) * _BLOCK else self._without_trial
         if not (trained := found(sentences, learnt, base)):
             return learnt
         training, learnt.routes = trained
@@ -92,7 +92,7 @@ class Learner:
     ) -> tuple[Training, Routes] | None:
         """Train most of the way without some sentences, and see on which kinds of their chunks it wins."""
         labelled = list(map(label, sentences))
-        is_kept = [n // BLOCK % 10 != _HELD for n in range(len(sentences))]
+        is_kept = [n // _BLOCK % 10 != _HELD for n in range(len(sentences))]
         kept, held = list(compress(labelled, is_kept)), list(compress(labelled, (not own for own in is_kept)))
         tables = fit_tables(list(compress(sentences, is_kept)), self._rules, base)
         routes = find_routes(kept, learnt.routes)
@@ -103,7 +103,7 @@ class Learner:
         ):
             return None
         training = Training(labelled, learnt.model)
-        training.run(_TRIAL, without=range(_HELD, len(sentences), 10))
+        training.run(_TRIAL, without=[n for n, own in enumerate(is_kept) if not own])
         asking = replace(tables, phrases=set(), routes=replace(routes, kinds=set(KINDS)))
         after = judge(self._cutter(replace(asking, model=training.model(kept))), held, routes)
         gains = {kind: before.words[kind] - after.words[kind] for kind in KINDS}
