@@ -17,7 +17,7 @@ _FOREIGN = r"[[\p{Terminal_Punctuation}\u3008-\u3011\u3014-\u301f（）]--\p{ASC
 #: A chunk is cut at both ends of each match.
 PATTERNS = {
     # Boeing|[12]|,  and  London.|¹²
-    "citation": r"(?=\[[\p{L}\p{N}])|(?<=\[\d{1,3}\])|(?<=[.,;:!?)”\"])(?=[⁰¹²³⁴-⁹]{1,3}$)",
+    "citation": r"(?<!\[)(?=\[[\p{L}\p{N}])|(?<=\[\d{1,3}\])|(?<=[.,;:!?)”\"])(?=[⁰¹²³⁴-⁹]{1,3}$)",
     # left.|Nobody  and  why?|because,  but not  Ph.D  or  Amazon.Com
     "missing space": (
         r"(?<=(?:[\p{L}\p{N}]{2}|[)”\"])\.)(?=[“(]?\p{Lu}\p{Ll})(?!(?:Com|Net|Org)\b)"
@@ -48,8 +48,10 @@ find_addresses = regex.compile(
     r"(?:https?://|www\.)[!#-;=?-Z_a-z~]*[\w/=]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64})+",
     regex.ASCII,
 ).finditer
-#: A shortcut: no pattern matches a Latin, Greek or Cyrillic word, or a number, in its everyday punctuation.
-is_everyday = regex.compile(
+#: A shortcut: only "characters" matches between two letters.
+_NOT_IN_A_WORD = r"(?!(?<=[\p{L}\p{M}])[\p{L}\p{M}--\p{Extended_Pictographic}])"
+#: Another: no pattern matches a Latin, Greek or Cyrillic word, or a number, in its everyday punctuation.
+_is_everyday = regex.compile(
     r"""[("“„«'£$€]*+(?:[A-Za-zÀ-ÖØ-öø-ɏΆΈ-ϿЀ-ҁ\d'&/%-]++|(?<=\d)[.,:](?=\d))*+"""
     r"""(?:(?<!\p{Lu})\.|[,;:!?]|(?<!\d)\)[.,]?)?["”»']*+"""
 ).fullmatch
@@ -58,13 +60,14 @@ find_inner_hyphens = regex.compile(rf"(?<={_WORD})-(?={_WORD})").finditer
 
 class Breaks:
     def __init__(self, kinds: Collection[str]) -> None:
-        patterns = [pattern for kind, pattern in PATTERNS.items() if kind in kinds]
-        self._find = regex.compile("|".join(patterns) or "(?!)", regex.V1).finditer
+        patterns = "|".join(pattern for kind, pattern in PATTERNS.items() if kind in kinds) or "(?!)"
+        guard = "" if "characters" in kinds else _NOT_IN_A_WORD
+        self._find = regex.compile(f"{guard}(?:{patterns})", regex.V1).finditer
         self._hyphen_sides = [side for kind, side in HYPHENS.items() if kind in kinds]
 
     def offsets(self, text: str) -> list[int]:
         """In order. An address has none."""
-        if not (found := {at for match in self._find(text) for at in match.span()}):
+        if _is_everyday(text) or not (found := {at for match in self._find(text) for at in match.span()}):
             return []
         found.difference_update((0, len(text)), inside(address.span() for address in find_addresses(text)))
         return sorted(found)

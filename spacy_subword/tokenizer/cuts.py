@@ -7,7 +7,7 @@ import regex
 
 from spacy_subword.corpus.sentence import Word
 from spacy_subword.text.scripts import lower
-from spacy_subword.tokenizer.breaks import Breaks, find_addresses, inside, is_everyday
+from spacy_subword.tokenizer.breaks import Breaks, find_addresses, inside
 from spacy_subword.tokenizer.characters.labels import END, PLAIN, expand
 from spacy_subword.tokenizer.chunks import PUNCTUATION, UNSPACED, classes, find_unspaced
 from spacy_subword.tokenizer.doubts import core_span
@@ -28,9 +28,7 @@ class Cuts:
 
     def alone(self, text: str, runs_on: bool) -> dict[int, int]:
         """By the breaks, and by the rules and the splitter between them."""
-        if (
-            " " in text
-        ):  # only the first and the last chunk of a word with spaces can have anything to cut off
+        if " " in text:  # of a word with spaces, only the first and last chunks can have anything to cut off
             start = text.rindex(" ") + 1
             cuts = self.alone(text[: text.index(" ")], False)
             return cuts | {start + at: kind for at, kind in self.alone(text[start:], runs_on).items()}
@@ -85,9 +83,8 @@ class Cuts:
         ends = sorted(at for at, kind in cuts.items() if kind == TOKEN and (edges is None or at in edges))
         for start, end in pairwise([0, *ends, len(text)]):
             seams = [at for at in range(start + 1, end) if cuts.get(at) == WORD]
-            if max(labels[start:end]) >= len(PLAIN) or (
-                edges is not None and any(at not in edges for at in seams)
-            ):
+            is_in_cluster = edges is not None and any(at not in edges for at in seams)
+            if is_in_cluster or max(labels[start:end]) >= len(PLAIN):
                 form = text[start:end]
                 if len(words := expand(form, [self._labels[n] for n in labels[start:end]])) > 1:
                     parts[form] = self._learnt.parts_of(form) or self._learnt.with_labels(words)
@@ -113,8 +110,6 @@ class Cuts:
         return cuts
 
     def _breaks_in(self, text: str) -> list[int]:
-        if is_everyday(text):
-            return []
         offsets = self._breaks.offsets(text)
         return offsets if offsets and self._may_break(text) else []
 

@@ -3,9 +3,11 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_subword.tokenizer.breaks import PATTERNS, Breaks, is_everyday
+from spacy_subword.tokenizer.breaks import PATTERNS, Breaks
 
-ALL_BREAKS = Breaks(PATTERNS)
+KINDS = [kind for kind in PATTERNS if kind != "characters"]
+ALL_BREAKS = Breaks(KINDS)
+PLAINLY = regex.compile("|".join(map(PATTERNS.get, KINDS)), regex.V1).finditer
 
 
 @pytest.fixture(scope="module")
@@ -70,9 +72,11 @@ def test_a_corpus_can_overrule_a_break_in_one_word(kit):
 
 
 @settings(max_examples=400)
-@given(st.lists(st.sampled_from([*"(\"“'$.,:;!?)”-A1é", "Abcd", "NATO", "12"]), max_size=6).map("".join))
-def test_the_shortcut_misses_no_break(text):
-    assert not (is_everyday(text) and ALL_BREAKS.offsets(text))
+@given(
+    st.lists(st.sampled_from([*"(\"“'$.,:;!?)”-A1é北。👍[ℹ", "Abcd", "NATO", "12"]), max_size=6).map("".join)
+)
+def test_the_shortcuts_miss_no_break(text):
+    assert ALL_BREAKS.offsets(text) == sorted({at for m in PLAINLY(text) for at in m.span()} - {0, len(text)})
 
 
 PIECES = [*"a1.,'-#北京的क्षि\u0301\u200d\ufe0f\u20e3👍🏽🇳🇴ᄀ\u1161ก้ำ\u200b\xad ", "evdaki", "n't", "我们"]

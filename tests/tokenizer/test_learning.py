@@ -129,7 +129,9 @@ def test_fine_tuning_keeps_the_character_model_and_the_users_rules(kit, chinese,
     base.tokenizer.from_bytes(chinese.tokenizer.to_bytes()).add_special_case(
         "ab", [{"ORTH": "a"}, {"ORTH": "b"}]
     )
-    found = tuned(kit, base, tmp_path, ["我们|喜欢|北京图书馆|。", rows("朋友在大学生学习。", (3, 5, "ORG"))])
+    found = tuned(
+        kit, base, tmp_path, [columns("我们 喜欢 北京图书馆 。"), rows("朋友在大学生学习。", (3, 5, "ORG"))]
+    )
     found = kit.blank("zh").from_bytes(found.to_bytes())
     assert kit.cut(found, "朋友在北京图书馆学习。") == "朋友|在|北京图书馆|学习|。"
     assert kit.cut(found, "朋友在大学生学习。") == "朋友|在|大学|生|学习|。"

@@ -29,10 +29,12 @@ from spacy_subword.tokenizer.characters.network import WIDTH, Network
 #: A step learns from this many windows of this many characters.
 _WINDOWS, _WINDOW = 16, 64
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 50, 60, 3000
-_RATE, _WARM_UP, _DECAY, _DROPOUT = 8e-3, 20, 0.25, 0.3
-#: New text has many new words, so training hides much of what it knows. Each of this many stretches of the
-#: corpus sees only the lexicon of the others, and this share of windows sees none.
-_FOLDS, _LEXICON_DROPOUT = 5, 0.15
+_RATE, _WARM_UP = 8e-3, 20
+#: Weight decay and dropout for a corpus that gets all the epochs, and for one too large to memorize.
+_DECAY, _DROPOUT = (0.25, 0.05), (0.3, 0.1)
+#: New text has many new words, so training hides much of what it knows. Each fold, a stretch of the corpus
+#: of this many words at most, sees only the lexicon of the others, and this share of windows sees none.
+_FOLD_WORDS, _LEAST_FOLDS, _LEXICON_DROPOUT = 1200, 5, 0.15
 #: A key that `n` other folds have is shown `n / (n + _RARE)` of the time, before the dropout of its kind.
 _RARE = 1.5
 _KEY_DROPOUT = np.array([0.1, 0.25, 0.25, 0.25, 0, 0.25, 0.4, 0.4])
@@ -54,9 +56,10 @@ class Corpus:
         sizes = np.array([len(sentence.text) for sentence in sentences])
         self.sentences = sentences[: 1 + int(sizes.cumsum().searchsorted(_MOST_CHARACTERS))]
         self.text = Text("".join(sentence.text for sentence in self.sentences))
+        self._n_folds = max(_LEAST_FOLDS, sum(len(own.words) for own in self.sentences) // _FOLD_WORDS)
         #: For each character: the number of its sentence, its fold, and its word's tag.
         self.numbers = np.arange(len(self.sentences)).repeat(sizes[: len(self.sentences)])
-        self.folds = self.numbers * _FOLDS // len(self.sentences)
+        self.folds = self.numbers * self._n_folds // len(self.sentences)
         self.tags = np.full(len(self.folds), _IGNORED)
         entries, at = [("0", 0, 0, _LEMMA)], 0  # so that there is one
         for sentence in self.sentences:
@@ -84,17 +87,17 @@ class Corpus:
     def evidence(self) -> np.ndarray:
         """As from a lexicon without each character's own fold."""
         rows = self._matches.rows
-        pairs, pair = np.unique(rows * _FOLDS + self.folds[self._matches.starts], return_inverse=True)
+        pairs, pair = np.unique(rows * self._n_folds + self.folds[self._matches.starts], return_inverse=True)
         if not len(pairs):
             return self.lexicon.evidence(self.text)
-        places = find(pairs, self._entry_rows * _FOLDS + self._entry_folds)
+        places = find(pairs, self._entry_rows * self._n_folds + self._entry_folds)
         as_word = self._as_word[rows] - np.bincount(places, self._weights, len(pairs) + 1)[1:][pair]
         strengths = strength(as_word, self._in_all[rows] - np.bincount(pair)[pair])
         return self.text.evidence(self._matches, strengths, self.lexicon.tags[rows])
 
     def keys(self) -> tuple[np.ndarray, np.ndarray]:
         """Those that several folds have, and how many. Others would only memorize sentences."""
-        by_fold = [np.unique(self.text.keys[self.folds == fold]) for fold in range(_FOLDS)]
+        by_fold = list(map(np.unique, np.split(self.text.keys, np.flatnonzero(np.diff(self.folds)) + 1)))
         keys, counts = np.unique(np.concatenate(by_fold), return_counts=True)
         is_kept = counts >= min(2, int(counts.max()))
         return keys[is_kept], counts[is_kept]
@@ -128,10 +131,12 @@ class Training:
             self._network.table[1:].normal_(0, 0.1)
             if base:
                 self._start_from(base)
+        epochs = self._steps * _WINDOWS * _WINDOW / len(gold)
+        decay, drop = (float(np.interp(-epochs, (-_EPOCHS, 0), ends)) for ends in (_DECAY, _DROPOUT))
         for _, part in parts(self._network):
-            part.drop = _DROPOUT
+            part.drop = drop
         weights = [*self._network.parameters(), *self._tagger.parameters()]
-        self._optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
+        self._optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=decay, fused=True)
 
     def run(self, share: float, without: Collection[int] = ()) -> None:
         """Train until this share of the steps is done, on all sentences but those with these numbers."""

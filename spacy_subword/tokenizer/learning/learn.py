@@ -9,10 +9,10 @@ from spacy.tokenizer import Tokenizer
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.tokenizer.characters.labels import label
 from spacy_subword.tokenizer.characters.routes import AMBIGUOUS, KINDS, NUMBER, UNSPACED, Routes
-from spacy_subword.tokenizer.chunks import classes, find_unspaced
+from spacy_subword.tokenizer.chunks import classes
 from spacy_subword.tokenizer.cutting import Cutter
 from spacy_subword.tokenizer.learning.judge import find_routes, judge, placed_words
-from spacy_subword.tokenizer.learning.material import Material
+from spacy_subword.tokenizer.learning.material import Material, has_unspaced
 from spacy_subword.tokenizer.learning.tables import fit_tables
 from spacy_subword.tokenizer.overrides import Overrides, OwnRules
 from spacy_subword.tokenizer.recut import cut_at, text_of
@@ -45,11 +45,9 @@ class Learner:
     def tune(self, base: Learnt, material: Material) -> Learnt:
         """Add to `base` the cuts that a person made: in files that record spacing, and at entities' edges.
 
-        Guessed spacing teaches only a script without spaces that `base` cannot cut.
+        Guessed spacing teaches only in a script without spaces, where the guess is safe.
         """
-        sentences = material.recorded
-        if not sentences and material.has_unspaced and not self._cuts_unspaced(base):
-            sentences = material.guessed
+        sentences = material.recorded or list(filter(has_unspaced, material.guessed))
         learnt = self._fit(sentences, base)
         if base.model is not None and learnt.model is base.model:
             cutter, rows = self._cutter(learnt), []
@@ -120,8 +118,7 @@ class Learner:
         """Where nothing shows the words of a script without spaces, any character can be an entity's edge."""
         if not material.has_unspaced or self._cuts_unspaced(learnt):
             return learnt
-        words = (word for sentence in material.recorded or material.guessed for word in sentence.words)
-        if material.by_character or not any(map(find_unspaced, words)):
+        if material.by_character or not any(map(has_unspaced, material.recorded or material.guessed)):
             learnt.breaks = learnt.breaks | {"characters"}
         return learnt
 

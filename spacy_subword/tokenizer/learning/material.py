@@ -21,8 +21,9 @@ _LEANS_LEFT = regex.compile(
 ).fullmatch
 #: Words that are written against the next: opening marks, `l'`, `jusqu'`.
 _LEANS_RIGHT = regex.compile(r"[\p{Ps}¿¡]|(?:\p{L}{1,4}|\p{L}+qu)['’]").fullmatch
-#: In a script without spaces, longer words than this on average are phrases that were cut at spaces.
-_LONGEST_MEAN = 8
+#: In a script without spaces, words that are shorter than this on average are only characters, and those that
+#: are longer are phrases that were cut at spaces.
+_SHORTEST_MEAN, _LONGEST_MEAN = 1.05, 8
 _UNSPACED = regex.compile(UNSPACED).findall
 #: The share of a corpus's first characters that makes a script without spaces its concern.
 _LEAST_UNSPACED, _SAMPLE = 0.01, 2_000_000
@@ -61,6 +62,8 @@ class Material(NamedTuple):
         if _were_spaced_after_cutting(recorded):
             # Users' text will not be so, but the corpus's other files will: half of it stays as it is.
             recorded[::2] = guess_spacing(recorded)[::2]
+        if 0 < _mean_unspaced_length(bare) < _SHORTEST_MEAN:
+            bare = [sentence for sentence in bare if not has_unspaced(sentence)]
         return cls(recorded, guess_spacing(bare), rows, n_unspaced > _LEAST_UNSPACED * n_characters)
 
 
@@ -68,9 +71,7 @@ def guess_spacing(sentences: Sequence[Sentence]) -> list[Sentence]:
     """As the sentences were most likely written. Where the words do not show it, there is a space."""
     counts = Counter(word for sentence in sentences for word in sentence.words)
     unspaced = {word for word in counts if find_unspaced(word)}
-    if sum(len(word) * counts[word] for word in unspaced) > _LONGEST_MEAN * sum(
-        counts[word] for word in unspaced
-    ):
+    if _mean_unspaced_length(sentences) > _LONGEST_MEAN:
         unspaced = set()
     left, right = (set(filter(leans, counts)) for leans in (_LEANS_LEFT, _LEANS_RIGHT))
     # A corpus that has many a lone hyphen, and few in words, cuts them off.
@@ -87,6 +88,15 @@ def guess_spacing(sentences: Sequence[Sentence]) -> list[Sentence]:
         guessed.append(replace(sentence, spaces=spaces))
         space_multiwords(guessed[-1], sentence.multiwords)
     return guessed
+
+
+def has_unspaced(sentence: Sentence) -> bool:
+    return find_unspaced("".join(sentence.words)) is not None
+
+
+def _mean_unspaced_length(sentences: Sequence[Sentence]) -> float:
+    lengths = [len(word) for s in filter(has_unspaced, sentences) for word in filter(find_unspaced, s.words)]
+    return sum(lengths) / max(len(lengths), 1)
 
 
 def _were_spaced_after_cutting(sentences: Sequence[Sentence]) -> bool:

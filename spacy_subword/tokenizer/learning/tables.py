@@ -8,7 +8,7 @@ from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.reshape import spells, surface
 from spacy_subword.corpus.sentence import Sentence, Word
 from spacy_subword.text.scripts import lower
-from spacy_subword.tokenizer.breaks import HYPHENS, PATTERNS, Breaks, find_inner_hyphens, is_everyday
+from spacy_subword.tokenizer.breaks import HYPHENS, PATTERNS, Breaks, find_inner_hyphens
 from spacy_subword.tokenizer.chunks import PUNCTUATION, chunk_spelling
 from spacy_subword.tokenizer.learning.splitter import GoldChunk, commonest, fit_splitter, gold_chunks
 from spacy_subword.tokenizer.phrases import find_phrases
@@ -30,12 +30,12 @@ def fit_tables(sentences: Sequence[Sentence], rules: Rules, base: Learnt | None 
     contractions, parts = _contractions(sentences)
     breaks, unbroken = _breaks(golds, old.breaks, may_drop=base is None)
     phrases = find_phrases(sentence.words for sentence in sentences)
-    keeps_splitter = old.splitter.doubts.unspaced  # its sites would be stretches of sentences
+    splitter = old.splitter
+    if not splitter.doubts.unspaced:  # there, its sites would be stretches of sentences
+        splitter = fit_splitter(golds, rules, splitter if base else None)
     return replace(
         old,
-        splitter=old.splitter
-        if keeps_splitter
-        else fit_splitter(golds, rules, base.splitter if base else None),
+        splitter=splitter,
         contractions=contractions | old.contractions,
         parts=parts | old.parts,
         phrases=old.phrases if old.model or rules.segments else old.phrases | phrases,
@@ -76,8 +76,9 @@ def _breaks(golds: Iterable[GoldChunk], kinds: set[str], may_drop: bool) -> tupl
             if kind in HYPHENS:
                 needed = [at for sides in breaks.lopsided_hyphens(gold.text, cuts) for at in sides]
                 n_cases += _HYPHEN_WEIGHT * any(find_inner_hyphens(gold.text))
-            elif needed := [] if is_everyday(gold.text) else breaks.offsets(gold.text):
-                n_cases += 1
+            else:
+                needed = breaks.offsets(gold.text)
+                n_cases += bool(needed)
             if not cuts.keys() >= set(needed):
                 against[gold.text] = gold
         if not may_drop or len(against) < max(_LEAST_AGAINST, n_cases / 2):
