@@ -15,6 +15,10 @@ from spacy_subword.layers.batch.tokens import Tokens
 _TRAILING = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}]+").fullmatch
 _QUOTE = regex.compile(r"[\p{Quotation_Mark}`]+").fullmatch
 _EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}]").match
+#: After a stop, a digit may go on with a number, and a straight quote may open or close.
+_UNSURE = re.compile(r"[\d\"']").match
+_CLOSERS = frozenset("\"”“’']")
+_REFERENCE = regex.compile(r"\p{Lu}\p{Ll}{1,2}\. \d{1,3}").fullmatch
 #: What opens an item of a list, in the first three tokens of a line with their spaces.
 _MARKER = re.compile(r"(?:[-–*•·▪◦‣●]|(?:\d{1,2}(?:\.\d{1,2})*[.)])|[a-z]\)|\((?:\d{1,2}|[a-z])\)) ").match
 #: A stop ends a sentence unless the corpus goes on after it this often.
@@ -31,6 +35,10 @@ def _stops() -> np.ndarray:
     )
 
 
+def _can_open(word: str) -> bool:
+    return word[0].isalpha() and not word[0].islower()
+
+
 class Marks:
     """Looks at the few tokens of a batch that lie near a stop, a line's start or a predicted start."""
 
@@ -41,12 +49,9 @@ class Marks:
         self.touching = tokens.touching()
         known = _stops()
         places = (known[known[:-1].searchsorted(tokens.orths)] == tokens.orths).nonzero()[0]
-        #: The stops of other scripts than Latin, which seldom mean anything else.
-        self._sure_stops = []
-        for at, stop in zip(places.tolist(), tokens.text(tokens.orths[places]), strict=True):
-            if not stop.isascii():
-                self._sure_stops.append(at)
-            elif self.touching[at, 1] and (first := self._word(at + 1)[0]).isalpha() and not first.islower():
+        self._stops = list(zip(places.tolist(), tokens.text(tokens.orths[places]), strict=True))
+        for at, stop in self._stops:
+            if self.touching[at, 1] and stop.isascii() and _can_open(self._word(at + 1)):
                 self.touching[at + 1, 0] = 0
 
     def doubtful_stops(self, gold: np.ndarray) -> set[str]:
@@ -67,6 +72,8 @@ class Marks:
                 starts[at] = False
                 if (moved := self._past_tail(at)) is not None and not self._runs_past_emoji(moved):
                     starts[moved] = True
+            elif word[0].isdigit() and self._is_reference(at):
+                starts[at] = False
         for name, following in self._endings():
             starts[following] |= name not in doubtful_stops
         self._mend_lists(starts)
@@ -78,10 +85,26 @@ class Marks:
         return at < len(self._tokens) and not self._is_first(at)
 
     def _endings(self) -> Iterator[tuple[str, int]]:
-        """Each sure stop, with `"` after it if it has a tail, and the token that follows."""
-        for at in self._sure_stops:
-            if (following := self._past_tail(at + 1)) is not None and not self._word(following)[0].isdigit():
-                yield self._word(at) + '"' * (following > at + 1), following
+        """Each stop that seldom means anything else, with `"` after it if it has a tail, and the next token.
+
+        Those are the stops of other scripts than Latin, and `."` or `! »` before a capital.
+        """
+        for at, stop in self._stops:
+            if not self._is_inside(at + 1) or (stop.isascii() and self._word(at + 1)[0].isalnum()):
+                continue
+            if (following := self._past_tail(at + 1)) is None or _UNSURE(word := self._word(following)):
+                continue
+            has_tail = following > at + 1
+            if stop.isascii():
+                last = self._word(following - 1)
+                if not (_can_open(word) and (last == "»" or (stop == "." and last in _CLOSERS))):
+                    continue
+            yield stop + '"' * has_tail, following
+
+    def _is_reference(self, at: int) -> bool:
+        """Whether this is the number in `No. 7` or `Fig. 3`."""
+        inside = at > 1 and self._is_inside(at - 1) and self.touching[at - 1, 0]
+        return bool(inside and _REFERENCE(f"{self._word(at - 2)}{self._word(at - 1)} {self._word(at)}"))
 
     def _past_tail(self, at: int) -> int | None:
         """The first token from here that is not the tail of what came before: a closing mark, `[1]` or an

@@ -24,8 +24,8 @@ lazy from spacy_subword.tokenizer.learning.corrections import corrected
 #: Of each ten blocks of this many sentences, the one with this number is held out.
 _BLOCK, _HELD = 10, 5
 #: The model is trained only if the tables cut this share of held-out words wrongly between letters, or the
-#: smaller share where only the context can tell.
-_LEAST_ERRORS, _LEAST_IN_CONTEXT = 0.006, 0.002
+#: smaller share of the words that they were fitted to, where only the context can tell.
+_LEAST_ERRORS, _LEAST_IN_CONTEXT = 0.012, 0.003
 #: The share of its steps after which it is judged. It then learns from the held-out sentences too.
 _TRIAL = 0.8
 #: A kind of chunk goes to it if that mends this many words, and this many for each chunk that it must read.
@@ -95,11 +95,10 @@ class Learner:
         tables = fit_tables(list(compress(sentences, is_kept)), self._rules, base)
         routes = find_routes(kept, learnt.routes)
         before = judge(self._cutter(tables), held, routes)
-        if (
-            before.inner_share(KINDS) < _LEAST_ERRORS
-            and before.inner_share([AMBIGUOUS, NUMBER]) < _LEAST_IN_CONTEXT
-        ):
-            return None
+        if before.inner_share(KINDS) < _LEAST_ERRORS:
+            whole = judge(self._cutter(learnt), labelled, routes)
+            if whole.inner_share([AMBIGUOUS, NUMBER]) < _LEAST_IN_CONTEXT:
+                return None
         training = Training(labelled, learnt.model)
         training.run(_TRIAL, without=[n for n, own in enumerate(is_kept) if not own])
         asking = replace(tables, phrases=set(), routes=replace(routes, kinds=set(KINDS)))
