@@ -1,8 +1,10 @@
 """Spreading jobs over this machine's cores or GPUs, or over a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
+from _thread import interrupt_main
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -15,7 +17,6 @@ from concurrent.futures import (
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from queue import LifoQueue
@@ -24,10 +25,13 @@ from typing import Any, NamedTuple
 lazy import torch
 lazy from thinc.compat import has_cupy_gpu
 
+from spacy_subword.ahead import read_ahead
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 600
+#: How long a job gets to remove its drafts once its parent is gone.
+_CLEANUP_SECONDS = 3
 #: Seeds and thread counts belong to a process, so a Dask worker with several threads takes jobs in turn.
 _ONE_JOB = threading.Lock()
 
@@ -87,9 +91,10 @@ def spread(jobs: Mapping[str, Job], workers: Workers) -> Iterator[JobOutcome]:
 def in_order[Item, Value](
     function: Callable[[Item], Value], items: Iterable[Item], count: int
 ) -> Iterator[Value]:
-    """Map over `count` local processes, reading only a few items ahead."""
+    """Map over `count` local processes, a few items ahead. A result does not wait for the next item."""
     with _Processes([None] * count) as executor:
-        yield from executor.map(partial(_on_one_thread, function), items, buffersize=2 * count)
+        futures = (executor.submit(_on_one_thread, function, item) for item in items)
+        yield from (future.result() for future in read_ahead(futures, 2 * count) if future)
 
 
 def _on_one_thread(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -126,6 +131,16 @@ def _dask(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
     with client:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning(
+                "the Dask scheduler at %s has no workers yet; waiting", address
+            )
+            try:
+                client.submit(int).result(_WORKER_SECONDS)  # a task, so that an adaptive cluster grows
+            except TimeoutError as error:
+                raise InputError(
+                    f"no worker came in {_WORKER_SECONDS} seconds; start one: dask worker {address}"
+                ) from error
         yield client.get_executor(pure=False)
 
 
@@ -180,9 +195,20 @@ def _start_worker(lifeline: Connection, gpu: str | None) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
+    def end() -> None:
+        _ONE_JOB.acquire(timeout=_CLEANUP_SECONDS)
+        os._exit(1)
+
+    def unwind(*_: object) -> None:
+        threading.Thread(target=end, daemon=True).start()
+        if _ONE_JOB.locked():
+            raise ChildProcessError("its worker was told to end")
+
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
-        os._exit(1)
+        interrupt_main(signal.SIGTERM)
+        end()
 
+    signal.signal(signal.SIGTERM, unwind)
     threading.Thread(target=end_with_parent, daemon=True).start()

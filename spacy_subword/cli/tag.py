@@ -5,8 +5,10 @@ import typer
 
 from spacy_subword.cli.options import workers
 from spacy_subword.cli.options.reading import Columns, Encoding, Format, Labels, Reporter, read_options
+from spacy_subword.cli.options.writing import Force, To
 from spacy_subword.errors import InputError
-lazy from spacy_subword.pipeline.tagging import tag_files
+lazy from spacy_subword.corpus.convert import output_format
+lazy from spacy_subword.pipeline.tagging import Tagging, tag_files
 lazy from spacy_subword.pipeline.tagging.each import tag_each
 lazy from spacy_subword.workers import Workers
 
@@ -18,9 +20,9 @@ def tag(
         typer.Argument(help="Raw text, corpus files or folders.", show_default="standard input"),
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", show_default="standard output")] = Path("-"),
-    to: Annotated[
-        str | None, typer.Option(help="conllu, iob2 or jsonl.", show_default="the output's suffix, or conllu")
-    ] = None,
+    to: To = None,
+    confidence: Annotated[bool, typer.Option("--confidence", help="Add each label's probability.")] = False,
+    force: Force = False,
     processes: Annotated[int, typer.Option("--processes", "-n", min=1, help="Each loads the model.")] = 1,
     gpu_id: workers.GpuId = -1,
     output_dir: Annotated[
@@ -41,14 +43,24 @@ def tag(
         if str(output) != "-" or processes > 1 or gpu_id >= 0:
             raise InputError("--output, --processes and --gpu-id are for one output, not for --output-dir")
         where = Workers(count, scheduler, not cpu)
-        failures = tag_each(model, sources, output_dir, options, to or "conllu", where, workers.say)
+        how = Tagging(options, output_format(output, to), confidence)
+        failures = tag_each(model, sources, output_dir, how, where, workers.say, force=force)
         workers.check_failures(failures)
         return
     if count or scheduler:
         raise InputError("--workers and --scheduler need --output-dir; for one output, use --processes")
     report = Reporter()
     words = tag_files(
-        model, sources, output, options, to=to, processes=processes, gpu_id=gpu_id, report=report
+        model,
+        sources,
+        output,
+        options,
+        to=to,
+        confidence=confidence,
+        processes=processes,
+        gpu_id=gpu_id,
+        force=force,
+        report=report,
     )
     if str(output) != "-":
         report(f"{output}: tagged {words:,} words")

@@ -8,7 +8,8 @@ from spacy_subword.corpus.options import Report
 from spacy_subword.errors import InputError
 
 _NOTICE = re.compile(
-    r"(readme|licen[cs]e|copying|citation|source|stats)(\.(txt|md|xml|cff))?|(?-i:LANGUAGE)", re.IGNORECASE
+    r"(readme|licen[cs]e|copying|citation|source|stats)(\.(txt|md|xml|cff))?|(?-i:LANGUAGE)|(annotation|visual|tools|kb_shortcuts)\.conf|typesystem\.xml",
+    re.IGNORECASE,
 )
 #: What editors, merges and downloads leave beside a file.
 _BACKUP = re.compile(
@@ -31,6 +32,8 @@ def corpus_files(path: str | Path, *, report: Report | None = None) -> list[Path
         raise InputError(f"{path} holds no corpus files")
     if others and report:
         report(f"{path}: left out {listed(sorted(others), path)}")
+    texts = {file for file in files if file.suffix == ".txt"}  # each stands for its brat annotations too
+    others |= {file for file in files if file.suffix == ".ann" and file.with_suffix(".txt") in texts}
     return [file for file in files if file not in others]
 
 

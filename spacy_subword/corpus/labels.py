@@ -20,7 +20,11 @@ def is_features(text: str) -> bool:
 @lru_cache(maxsize=2**14)
 def sort_features(features: str) -> str:
     """UD's order, which ignores case where spaCy's does not. No features, `_`, becomes `""`."""
-    return "" if features == "_" else "|".join(sorted(features.split("|"), key=str.lower))
+    if features in ("_", ""):
+        return ""
+    pairs = (feature.partition("=") for feature in features.split("|"))
+    own = (name + mark + ",".join(sorted(values.split(","), key=str.lower)) for name, mark, values in pairs)
+    return "|".join(sorted(own, key=str.lower))
 
 
 def sort_bundle(bundle: str) -> str:

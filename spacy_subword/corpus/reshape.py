@@ -6,11 +6,9 @@ from itertools import accumulate
 from typing import Any
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
-from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
-from spacy_subword.corpus.sentence import Word as Labelled
+from spacy_subword.corpus.sentence import Entity, Multiword, Sentence, Word
 from spacy_subword.corpus.trees import gather, main_part, regrow
 
-Word = Sequence[Any]
 _FIELDS = ("words", *(annotation.field for annotation in WORD_ANNOTATIONS))
 
 
@@ -65,7 +63,7 @@ def surface(sentence: Sentence) -> Sentence:
     A multiword token that its words spell stays as those words, with no space between them. Any other
     becomes one word, annotated as its main part is.
     """
-    edits: dict[int, list[Labelled]] = {}
+    edits: dict[int, list[Word]] = {}
     spaced = False
     heads = sentence.heads and sentence.heads.copy()
     deprels = list(sentence.deprels or [None] * len(sentence.words))
@@ -108,9 +106,9 @@ def expand(sentence: Sentence, contractions: Mapping[int, Sequence[Word]]) -> Se
     return result
 
 
-def with_labels(parts: Sequence[Sequence[Any]], token: Labelled) -> list[Labelled]:
+def with_labels(parts: Sequence[Sequence[Any]], token: Word) -> list[Word]:
     """The parts of a contraction. One that has no label of its own has those of the whole token."""
-    return [Labelled(*part) if any(part[1:]) else token._replace(form=part[0]) for part in parts]
+    return [Word(*part) if any(part[1:]) else token._replace(form=part[0]) for part in parts]
 
 
 def without_whitespace(sentence: Sentence) -> Sentence:
@@ -129,12 +127,12 @@ def _columns(sentence: Sentence) -> list[list[Any] | None]:
     return [getattr(sentence, name) for name in _FIELDS]
 
 
-def _word(sentence: Sentence, i: int) -> Labelled:
+def _word(sentence: Sentence, i: int) -> Word:
     values: list[Any] = [column[i] if column else None for column in _columns(sentence)]
-    return Labelled(*values)
+    return Word(*values)
 
 
-def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Labelled]]) -> tuple[Sentence, list[int]]:
+def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Word]]) -> tuple[Sentence, list[int]]:
     """Put any number of words in place of the word at each index. Also returns where each index went."""
     columns: list[Any] = [column and column.copy() for column in _columns(sentence)]
     for layer, column in enumerate(columns):
@@ -162,6 +160,11 @@ def _rewrite(sentence: Sentence, edits: Mapping[int, Sequence[Labelled]]) -> tup
         j for i in sentence.unknown_entities for j in range(moved[i], moved[i + 1])
     )
     result.unknown_starts = tuple(sorted({moved[i] for i in sentence.unknown_starts} - {0, moved[-1]}))
+    if sentence.confidences:
+        sure = sentence.confidences.items()
+        result.confidences = {
+            k: [v for v, size in zip(own, sizes, strict=True) for _ in range(size)] for k, own in sure
+        }
     if sentence.heads:
         result.heads, deprels = regrow(sentence.heads, sentence.deprels or [None] * len(sizes), moved, edits)
         result.deprels = sentence.deprels and deprels

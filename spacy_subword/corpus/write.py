@@ -10,16 +10,17 @@ from typing import IO, Any, TextIO
 
 import smart_open
 
+from spacy_subword.corpus import notes
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
-from spacy_subword.corpus.formats.conllu import GUESSED_CUTS, UNDERSCORE_TAG, UNKNOWN_START
+from spacy_subword.corpus.formats.conllu import GUESSED_CUTS
+from spacy_subword.corpus.formats.misc import NO_SPACE, UNDERSCORE_TAG, UNKNOWN_START
 from spacy_subword.corpus.formats.offsets import possible_starts
+from spacy_subword.corpus.notes import cell
 from spacy_subword.corpus.reshape import surface_pieces, surface_text
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.files import replacing
 from spacy_subword.memo import Memo
-
-_BREAKS = str.maketrans("\t\n\r", "   ")
 
 
 def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
@@ -30,69 +31,71 @@ def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
 
 def to_conllu(sentence: Sentence, name: str) -> str:
     """One sentence and the blank line after it. It has a `# text` if its spacing is known."""
-    length = len(sentence.words)
-    tags = sentence.entity_tags() or repeat(None)
+    misc, token_misc = misc_cells(sentence, sentence.entity_tags())
+    layers = (*(getattr(sentence, own.field) for own in WORD_ANNOTATIONS), sentence.heads, sentence.deprels)
+    columns = [map(_CELLS.__getitem__, own) if own else repeat("_") for own in (sentence.words, *layers)]
+    graph = sentence.notes and notes.per_word(sentence, "enhanced")
+    graphs = ("_" if value is None else notes.shown(value) for value in graph) if graph else repeat("_")
+    rows = [*map("\t".join, zip(_IDS[len(misc)], *columns, graphs, misc, strict=False)), ""]
+    for (start, end, form), own in zip(sentence.multiwords, token_misc, strict=True):
+        rows[start] = f"{start + 1}-{end}\t{cell(form)}" + "\t_" * 7 + f"\t{own}\n{rows[start]}"
+    for after, row in reversed(notes.empty_nodes(sentence)) if sentence.notes else ():
+        rows[after] = f"{row}\n{rows[after]}"
+    comments = notes.conllu_comments(sentence, name, surface_text(sentence) if sentence.spaces else None)
+    return "\n".join([*comments, *[GUESSED_CUTS] * sentence.guessed_cuts, *rows, ""])
+
+
+def misc_cells(sentence: Sentence, entity_tags: list[str] | None) -> tuple[list[str], list[str]]:
+    """The MISC of each word and of each multiword token, which has the spacing and the place of its words."""
+    place, length = sentence.place, len(sentence.words)
     spaces = list(sentence.spaces or [True] * length)
-    ranges = []
-    for start, end, form in sentence.multiwords:
-        misc = _MISC[None, spaces[end - 1], None]
-        ranges.append((start, f"{start + 1}-{end}\t{cell(form)}" + "\t_" * 7 + f"\t{misc}\n"))
+    ranges: list[Any] = []
+    if place and place.starts and place.ends:
+        ranges = [f"TokenRange={start}:{end}" for start, end in zip(place.starts, place.ends, strict=True)]
+    tokens = []
+    for (start, end, _), own in zip(sentence.multiwords, notes.multiword_misc(sentence), strict=True):
+        items = (NO_SPACE * (not spaces[end - 1]), ranges[end - 1] if ranges else None, own)
+        tokens.append("|".join(filter(None, items)) or "_")
         spaces[start:end] = [True] * (end - start)
-    labels = (getattr(sentence, annotation.field) for annotation in WORD_ANNOTATIONS)
-    columns = [
-        map(_CELLS.__getitem__, column) if column else repeat("_") for column in (sentence.words, *labels)
-    ]
-    tree = [
-        map(_CELLS.__getitem__, column) if column else repeat("_")
-        for column in (sentence.heads, sentence.deprels)
-    ]
-    notes = list(map(_MISC.__getitem__, zip(tags, spaces, sentence.xpos or repeat(None), strict=False)))
+        ranges[start:end] = [None] * (end - start) * bool(ranges)
+    labels = zip(entity_tags or repeat(None), spaces, sentence.xpos or repeat(None), strict=False)
+    misc = list(map(_MISC.__getitem__, labels))
     for i in sentence.unknown_starts:
-        notes[i] = f"{notes[i]}|{UNKNOWN_START}".removeprefix("_|")
-    rows = list(map("\t".join, zip(_IDS[length], *columns, *tree, repeat("_"), notes, strict=False)))
-    for start, row in ranges:
-        rows[start] = row + rows[start]
-    text = f"# text = {cell(surface_text(sentence))}\n" if sentence.spaces else ""
-    text += f"{GUESSED_CUTS}\n" * sentence.guessed_cuts
-    return f"# sent_id = {name}\n{text}" + "\n".join([*rows, "\n"])
+        misc[i] = f"{misc[i]}|{UNKNOWN_START}".removeprefix("_|")
+    for column in filter(None, [ranges, *notes.misc_columns(sentence)]):
+        misc = [a if not b else b if a == "_" else f"{a}|{b}" for a, b in zip(misc, column, strict=True)]
+    return misc, tokens
 
 
 def _misc(word: tuple[str | None, bool, str | None]) -> str:
     entity_tag, space, xpos = word
-    notes = [misc_entity("NER", entity_tag)] if entity_tag else []
-    return cell("|".join(notes + ["SpaceAfter=No"] * (not space) + [UNDERSCORE_TAG] * (xpos == "_")))
+    items = [misc_entity("NER", entity_tag)] if entity_tag else []
+    return cell("|".join(items + [NO_SPACE] * (not space) + [UNDERSCORE_TAG] * (xpos == "_")))
 
 
 def misc_entity(key: str, tag: str) -> str:
     return f"{key}=" + tag.replace("|", "\\p")
 
 
-def cell(value: str | int | None) -> str:
-    """A value as a column can hold it."""
-    if isinstance(value, int):
-        return str(value)
-    if not value:
-        return "_"
-    return value if value.isprintable() else value.translate(_BREAKS)
-
-
 # Text repeats, so most cells are looked up without running any Python.
 _CELLS, _MISC = Memo(cell, 200_000), Memo(_misc)
+_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _IDS = Memo[int, list[str]](lambda length: list(map(str, range(1, length + 1))), 200)
 
 
 def to_iob2(sentence: Sentence, name: str) -> str:
     """Each word and its entity tag, which is `_` if entities are not annotated."""
     tags = sentence.entity_tags() or ["_"] * len(sentence.words)
-    return (
-        "".join(f"{cell(word)}\t{cell(tag)}\n" for word, tag in zip(sentence.words, tags, strict=True)) + "\n"
-    )
+    columns = [map(_CELLS.__getitem__, own) for own in (sentence.words, tags)]
+    if sure := (sentence.confidences or {}).get("entity"):
+        columns.append(map(_CELLS.__getitem__, [None if value is None else str(value) for value in sure]))
+    return "\n".join([*map("\t".join, zip(*columns, strict=True)), "\n"])
 
 
 def to_jsonl(sentence: Sentence, name: str) -> str:
     """A list for each layer and, if the spacing is known, the text and the entities' offsets in it."""
     record: dict[str, Any] = {
-        "id": name,
+        "id": notes.name_of(sentence, name),
         "text": sentence.spaces and surface_text(sentence),
         "tokens": sentence.words,
         "spaces": sentence.spaces,
@@ -107,13 +110,40 @@ def to_jsonl(sentence: Sentence, name: str) -> str:
         "guessed_cuts": sentence.guessed_cuts or None,
     }
     if sentence.entities is not None and sentence.spaces:
-        record["entities"] = list(_entity_offsets(sentence))
+        record["entities"] = list(entity_offsets(sentence))
     if sentence.unknown_starts or (not sentence.spaces and possible_starts(sentence.words)):
         record["unknown_starts"] = sentence.unknown_starts  # a bare list of words could be a paragraph
-    return json.dumps({k: v for k, v in record.items() if v is not None}, ensure_ascii=False) + "\n"
+    record = {key: value for key, value in record.items() if value is not None}
+    record |= place_fields(sentence) | {
+        f"{layer}_confidence": own for layer, own in (sentence.confidences or {}).items()
+    }
+    return _JSON(_with_notes(record, sentence) if sentence.notes else record) + "\n"
 
 
-def _entity_offsets(sentence: Sentence) -> Iterator[dict[str, Any]]:
+def _with_notes(record: dict[str, Any], sentence: Sentence) -> dict[str, Any]:
+    """A field whose key is one of ours gets `field_` before it."""
+    others = {key: value for key, value in (sentence.notes or {}).items() if key != "id"}
+    if isinstance(others.get("comments"), list):
+        del others["comments"]
+        others |= {"comments": lines} if (lines := notes.other_comments(sentence)) else {}
+    fields, entities = others.get("entity_fields"), record.get("entities", [])
+    if isinstance(fields, list) and len(fields) == len(entities):
+        for entity, own in zip(entities, others.pop("entity_fields"), strict=True):
+            entity |= own if isinstance(own, dict) else {}
+    return record | {f"field_{key}" if key in record else key: value for key, value in others.items()}
+
+
+def place_fields(sentence: Sentence) -> dict[str, Any]:
+    """The document, the place in its text and the record's fields, for a sentence from `tag`."""
+    if not (place := sentence.place):
+        return {}
+    fields = {"doc": place.doc} | ({"record": place.record} if place.record else {})
+    if place.starts and place.ends:
+        fields |= {"start": place.starts[0], "end": place.ends[-1]}
+    return fields | {"meta": place.meta}
+
+
+def entity_offsets(sentence: Sentence) -> Iterator[dict[str, Any]]:
     """An entity that ends inside a multiword token takes all of it."""
     pieces = surface_pieces(sentence)
     offsets = [0, *accumulate(map(len, pieces))]
@@ -126,11 +156,6 @@ def _entity_offsets(sentence: Sentence) -> Iterator[dict[str, Any]]:
 
 #: For each format, the text of a sentence under a name.
 WRITERS: dict[str, Callable[[Sentence, str], str]] = {"conllu": to_conllu, "iob2": to_iob2, "jsonl": to_jsonl}
-
-
-def is_among(target: Path, inputs: Iterable[Path]) -> bool:
-    """Whether writing to `target` would replace one of `inputs`."""
-    return str(target) != "-" and target.resolve() in {path.resolve() for path in inputs}
 
 
 @contextmanager

@@ -46,3 +46,13 @@ def to_tags(spans: Iterable[Span], length: int, scheme: Scheme = "iob2") -> list
         if scheme == "iob1" and start and tags[start - 1][2:] == label:
             tags[start] = f"B-{label}"
     return tags
+
+
+def without_overlaps(spans: Iterable[Span], *, innermost: bool = False) -> list[Span]:
+    """In order, the outermost or the innermost of nested spans, and one of any that cross."""
+    order = (lambda span: (span[1], -span[0])) if innermost else (lambda span: (span[0], -span[1]))
+    kept: list[Span] = []
+    for span in sorted(spans, key=order):
+        if not kept or span[0] >= kept[-1][1]:
+            kept.append(span)
+    return kept

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import zlib
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_an_endless_line_is_refused(load, monkeypatch):
 @pytest.mark.parametrize(
     "options",
     [
-        {"format": "xml"},
+        {"format": "pdf"},
+        {"offsets": "bytes"},
         {"encoding": "morse"},
         {"columns": "ner"},
         {"columns": "word,word"},
@@ -140,3 +142,45 @@ def test_the_counts_of_real_files(shared):
         found["entities"] = sum(len(s.entities or ()) for s in sentences)
         assert counts.items() <= found.items(), name
     assert len(list(read(shared / "data" / "formats" / "ud_tools_valid"))) == 10
+
+
+def test_the_files_of_annotation_tools(shared):
+    cases = shared / "cases"
+    for folder, key in (
+        (cases / "files", cases / "files/expected.json"),
+        (shared / "data/tool-formats", cases / "tool-formats-expected.json"),
+    ):
+        for name, expected in json.loads(key.read_text("utf-8")).items():
+            sentences = list(read(folder / name))
+            entities = [" ".join(s.words[a:b]) for s in sentences for a, b, _ in s.entities or ()]
+            found = {"sentences": len(sentences), "words": sum(len(s.words) for s in sentences)}
+            found["entities"] = len(entities) if isinstance(expected.get("entities"), int) else entities
+            found["tags"] = any(s.upos or s.xpos for s in sentences)
+            assert sentences and expected.items() <= found.items(), name
+
+
+@pytest.mark.parametrize(
+    ("name", "pack", "filler", "message"),
+    [
+        ("a.spacy", zlib.compress, b"\0", "over 300 times its size"),
+        ("a.txt.gz", gzip.compress, b"a", "over 300 times its size"),
+        ("a.conllu.gz", gzip.compress, b"\n", "line 1: over 100,000 blank lines"),
+    ],
+    ids=["spacy", "text", "blank"],
+)
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(load, monkeypatch, name, pack, filler, message):
+    monkeypatch.setattr(stream, "SAFE_SIZE", 200_000)
+    with pytest.raises(InputError, match=message):
+        load(name, pack(filler * (900_000 // len(filler))))
+
+
+def test_a_spacy_file_keeps_what_is_unknown_and_an_entity_across_a_start(load):
+    from spacy.tokens import Doc, DocBin, Span
+    from spacy.vocab import Vocab
+
+    doc = Doc(Vocab(), ["St.", "Mary", "stood"], sent_starts=[True, True, False])
+    doc.set_ents([Span(doc, 0, 2, "FAC")], default="missing")
+    bare = Doc(doc.vocab, ["Bo", "left", ".", "Al", "came"], ents=["O"] * 5)
+    first, second = load("a.spacy", DocBin(docs=[doc, bare]).to_bytes())
+    assert (first.entities, first.unknown_entities) == ([(0, 2, "FAC")], (2,))
+    assert (second.entities, second.unknown_starts) == ([], (3,))

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import conllu
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
+from spacy_subword.corpus.convert import OUTPUTS, render
 from spacy_subword.corpus.docs import DocReader, from_doc, to_doc
 from spacy_subword.corpus.formats.docbin import to_docbin
 from spacy_subword.corpus.read import read
 from spacy_subword.corpus.reshape import expand, space_multiwords, surface, without_whitespace
 from spacy_subword.corpus.sentence import Entity, Multiword, Sentence
 from spacy_subword.corpus.trees import fault
-from spacy_subword.corpus.write import WRITERS
 from spacy_subword.text.entities import to_spans
 
 LETTERS = st.characters(exclude_categories=["Cc", "Cs", "Z"], exclude_characters="\ufeff")
@@ -74,14 +74,38 @@ def corpora(draw):
 
 
 def written(sentences, to):
-    return to_docbin(sentences) if to == "spacy" else "".join(WRITERS[to](s, "1") for s in sentences).encode()
+    named = ((sentence, "1") for sentence in sentences)
+    return to_docbin(sentences) if to == "spacy" else "".join(render(to, named)).encode()
 
 
 def read_back(sentences, to):
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"corpus.{to}")
+        path = Path(folder, f"corpus{OUTPUTS[to].suffix}")
         path.write_bytes(written(sentences, to))
         return list(read(path))
+
+
+@pytest.mark.parametrize("to", ["csv", "tsv", "vertical", "webanno"])
+@settings(max_examples=25)
+@given(sentences=corpora())
+def test_the_formats_of_other_tools_keep_the_annotation(to, sentences):
+    for before, after in zip(sentences, read_back(sentences, to), strict=True):
+        for layer in ("words", "lemmas", "upos", "feats", "entities", "heads", "deprels"):
+            assert getattr(before, layer) == getattr(after, layer), layer
+        assert before.xpos == after.xpos or (to == "vertical" and "_" in before.xpos)
+
+
+@settings(max_examples=25)
+@given(corpora())
+def test_label_studio_gets_the_text_and_its_entities(sentences):
+    sentences = [replace(sentence, multiwords=[]) for sentence in sentences]
+
+    def marked(sentence):
+        return [
+            ("".join("".join(sentence.words[a:b]).split()), label) for a, b, label in sentence.entities or ()
+        ]
+
+    assert list(map(marked, read_back(sentences, "label-studio"))) == list(map(marked, sentences))
 
 
 @pytest.mark.parametrize("to", ["conllu", "jsonl", "spacy"])

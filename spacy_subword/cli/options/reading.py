@@ -22,7 +22,9 @@ Columns = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-Encoding = Annotated[str, typer.Option("--encoding", help="Such as cp1252.", rich_help_panel=_PANEL)]
+Encoding = Annotated[
+    str, typer.Option("--encoding", help="Of every file, such as cp1252 or utf-16.", rich_help_panel=_PANEL)
+]
 Labels = Annotated[
     str | None,
     typer.Option(
@@ -35,6 +37,18 @@ UnderscoreLemmas = Annotated[
     bool,
     typer.Option("--underscore-lemmas", help="Take _ as a lemma, not as a gap.", rich_help_panel=_PANEL),
 ]
+Innermost = Annotated[
+    bool, typer.Option("--innermost", help="Of nested entities, take the innermost.", rich_help_panel=_PANEL)
+]
+Offsets = Annotated[
+    str | None,
+    typer.Option(
+        "--offsets",
+        help="What offsets count: codepoints or utf-16.",
+        show_default="what fits",
+        rich_help_panel=_PANEL,
+    ),
+]
 
 
 def read_options(
@@ -43,9 +57,11 @@ def read_options(
     encoding: str = "utf-8",
     labels: str | None = None,
     underscore_lemmas: bool = False,
+    innermost: bool = False,
+    offsets: str | None = None,
 ) -> ReadOptions:
     """Check the options above. Their defaults in a command are the ones here."""
-    return ReadOptions(format, columns, encoding, labels, underscore_lemmas)
+    return ReadOptions(format, columns, encoding, labels, underscore_lemmas, innermost, offsets)
 
 
 class Reporter:

@@ -1,10 +1,12 @@
 """Columns of strings to checked sentences: what `_` means in each layer, and which labels are legal."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.formats.offsets import flat_spans
+from spacy_subword.corpus.formats.stream import Source
 from spacy_subword.corpus.labels import UPOS, is_features, sort_bundle, sort_features
 from spacy_subword.corpus.sentence import Column, Entity, Sentence
 from spacy_subword.corpus.trees import fault
@@ -17,6 +19,11 @@ Cells = Mapping[str, Sequence[str]]
 BLANK = frozenset({"_", ""})
 #: What no cell of a corpus can hold.
 UNWRITABLE = re.compile("[\t\r\n\0\ud800-\udfff]")
+#: In a file that writes `O`. spaCy's own mark is `-`.
+_UNKNOWN = frozenset({"_", "-"})
+#: What taggers and corpora put for no lemma. All but the first two can also be real ones.
+_PLACEHOLDERS = ("<unknown>", "<unk>", "--", "-", "*", "?")
+_MANY_WORDS = 3
 _NO_TREES = "to read the file without its trees, leave the heads out of --columns"
 _TEXT_ROLES = frozenset({"word", "lemma"})
 
@@ -27,7 +34,7 @@ def _checking(convert: Callable[[str], Any]) -> Memo[str, Any]:
     def check(label: str) -> str | None:
         if UNWRITABLE.search(label):
             raise ValueError(f"the label {label[:40]!r} holds a tab, a line break or a broken character")
-        return convert(label)
+        return convert(unicodedata.normalize("NFC", label))
 
     return Memo(check, 100_000)
 
@@ -39,7 +46,7 @@ class Builder:
     it. `underscore_tags` makes `_` an XPOS like any other, as it is where a file gives one tag a word.
     """
 
-    def __init__(self, stream: Stream, sample: Cells, *, underscore_tags: bool = False) -> None:
+    def __init__(self, stream: Source, sample: Cells, *, underscore_tags: bool = False) -> None:
         self._stream = stream
         found = {role: set(cells) - BLANK for role, cells in sample.items()}
         self._filled = {role for role, labels in found.items() if labels}
@@ -54,8 +61,12 @@ class Builder:
         names = stream.options.labels
         self._names = {str(i): name.strip() for i, name in enumerate(names.split(","))} if names else {}
         tags = {self._names.get(tag, tag) for tag in found.get("ner", ())}
-        self._writes_outside = "O" in tags
-        self._bare_labels = self._writes_outside and not any(map(is_tag, tags - {"O"}))
+        self._writes_outside = "O" in tags or "o" in tags
+        self._bare_labels = not any(is_tag(_capital_prefix(tag)) for tag in tags - {"O", "o"})
+        self._spellings = {tag.lower(): tag for tag in sorted(tags) if is_tag(tag)}
+        self._no_lemma = BLANK | _placeholders(sample.get("word", ()), sample.get("lemma", ()))
+        if marks := sorted(self._no_lemma - BLANK & found.get("lemma", set())):
+            stream.say(f"the lemma {' or '.join(marks)} stands for no lemma, so it counts as missing")
         self._checked = {
             "upos": _checking(self._upos),
             "xpos": _checking(self._xpos),
@@ -110,11 +121,13 @@ class Builder:
         return _unless_empty(self._convert(role, lines, cells[role]))
 
     def _lemmas(self, words: list[str], lemmas: Sequence[str]) -> Column | None:
-        if BLANK.isdisjoint(lemmas):
+        if self._no_lemma.isdisjoint(lemmas):
             return list(lemmas)
-        literal = self._stream.options.underscore_lemmas
+        missing = self._no_lemma - {"_"} if self._stream.options.underscore_lemmas else self._no_lemma
         pairs = zip(words, lemmas, strict=True)
-        return _unless_empty([(b or None) if b != "_" or a == "_" or literal else None for a, b in pairs])
+        return _unless_empty(
+            [lemma if lemma == word or lemma not in missing else None for word, lemma in pairs]
+        )
 
     def _features(self, lines: Sequence[int], cells: Cells, upos: Column | None) -> Column | None:
         """`_` is no features, except on a word that was left without a UPOS too."""
@@ -129,10 +142,19 @@ class Builder:
         if self._writes_outside and BLANK.issuperset(tags):
             self._stream.say_once(lines[0], "a sentence has no entity tags, so its entities count as unknown")
             return
-        sentence.entities = list(map(Entity._make, to_spans(self._convert("ner", lines, tags))))
-        if self._writes_outside and "_" in tags:
-            sentence.unknown_entities = tuple(i for i, tag in enumerate(tags) if tag == "_")
-            self._stream.say_once(lines[tags.index("_")], "a word has no entity tag, which counts as unknown")
+        checked = self._convert("ner", lines, tags)
+        if "\t" in "".join(checked):
+            stacks = [tag.split("\t") for tag in checked]
+            levels = (
+                [own[n] if n < len(own) else "O" for own in stacks] for n in range(max(map(len, stacks)))
+            )
+            spans = flat_spans(self._stream, [span for level in levels for span in to_spans(level)])
+        else:
+            spans = to_spans(checked)
+        sentence.entities = [Entity(a, b, self._stream.label(lines[a], label)) for a, b, label in spans]
+        if self._writes_outside and not _UNKNOWN.isdisjoint(tags):
+            unknown = sentence.unknown_entities = tuple(i for i, tag in enumerate(tags) if tag in _UNKNOWN)
+            self._stream.say_once(lines[unknown[0]], "a word has no entity tag, which counts as unknown")
 
     def _add_tree(self, sentence: Sentence, lines: Sequence[int], cells: Cells) -> None:
         """Some tools put 0 for every head, where they have no tree."""
@@ -158,10 +180,13 @@ class Builder:
         return sort_features(label)
 
     def _tag(self, label: str) -> str:
+        """Stacked tags, `B-ORG|B-LOC`, come back with tabs between them."""
         tag = self._names.get(label, label)
         if is_tag(tag):
-            return tag
-        if tag in ("_", "*") or not (tag or self._writes_outside):
+            return tag.replace("|", "\t") if all(map(is_tag, tag.split("|"))) else tag
+        if is_tag(_capital_prefix(tag)):
+            return self._spellings.get(tag.lower(), tag.upper())
+        if tag in ("_", "*", "-") or not (tag or self._writes_outside):
             return "O"
         if tag.lstrip("-").isdigit():
             if self._names:
@@ -173,6 +198,19 @@ class Builder:
             return f"I-{tag}"
         fault = f"{tag!r} is not an entity tag" if tag else "the entity tag is missing"
         raise ValueError(f"{fault}; a tag is O, or a label after B-, I-, E-, S-, L- or U-")
+
+
+def _capital_prefix(tag: str) -> str:
+    return tag[:1].upper() + tag[1:]
+
+
+def _placeholders(words: Sequence[str], lemmas: Sequence[str]) -> set[str]:
+    """The lemmas that are given to many words with nothing in common. TIGER gives `--` to punctuation."""
+    owners: dict[str, set[str]] = {}
+    for word, lemma in zip(words, lemmas, strict=False):
+        if lemma in _PLACEHOLDERS and (word.strip("-–—") if lemma == "--" else word.isalnum()):
+            owners.setdefault(lemma, set()).add(word)
+    return {*_PLACEHOLDERS[:2], *(lemma for lemma, own in owners.items() if len(own) >= _MANY_WORDS)}
 
 
 def _head(label: str) -> int | None:

@@ -1,35 +1,42 @@
 """The reader of CoNLL-U and CoNLL-U Plus."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.formats.build import BLANK, Builder
+from spacy_subword.corpus.formats.misc import (
+    NO_SPACE,
+    UNDERSCORE_TAG,
+    UNKNOWN_START,
+    MiscEntities,
+    has,
+    spacing,
+)
 from spacy_subword.corpus.formats.roles import Roles, choose_roles
 from spacy_subword.corpus.formats.stream import Stream
 from spacy_subword.corpus.labels import UPOS, is_features
-from spacy_subword.corpus.options import counted
 from spacy_subword.corpus.reshape import space_multiwords, spaces_in
 from spacy_subword.corpus.sentence import Multiword, Sentence
-from spacy_subword.text.entities import is_tag
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _STANDARD_ROLES = {"id": 0, "word": 1, "head": 6, "deprel": 7, "misc": 9}
 _STANDARD_ROLES |= {annotation.role: annotation.column for annotation in WORD_ANNOTATIONS}
 
 HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
-#: An entity tag in MISC: the key, then the tag.
-MISC_ENTITY = re.compile(r"(?<![^|])(ner|ne|name|entity)=([^|]*)", re.IGNORECASE)
-#: In MISC, says that the `_` in XPOS is a tag, as it is in UniMorph data, and not a gap.
-UNDERSCORE_TAG = "XPOS=_"
-#: In MISC, says that a sentence may or may not start at this word.
-UNKNOWN_START = "SentStart=_"
 #: A comment which says that no person cut the sentence into words.
 GUESSED_CUTS = "# tokenization = guessed"
 
+MAX_SENTENCE = 2_000_000
+#: More words than this, all `_`, are text that was taken out of a corpus.
+_MOST_UNDERSCORES = 5
 _CONLL_X = (".conll", ".conllx", ".conll06")
 _SAMPLE_LINES = 20_000
+#: The prefixes of the first and the last word of a multiword token, by its own.
+_SPREAD = {"B-": ("B-", "I-"), "S-": ("B-", "E-"), "U-": ("B-", "L-"), "E-": ("I-", "E-"), "L-": ("I-", "L-")}
+_SENTENCE_ID = re.compile(r"#\s*sent_id\s*=(.*)")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
@@ -50,35 +57,45 @@ class Rows:
     cells: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     multiwords: list[Multiword] = field(default_factory=list)
-    #: The last word of each multiword token that no space follows.
-    glued: list[int] = field(default_factory=list)
-    text: str | None = None
-    guessed_cuts: bool = False
-    empty_nodes: int = 0
+    #: The MISC of each multiword token.
+    multiword_misc: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    #: Each empty node's row, after the number of words before it.
+    empty_nodes: list[tuple[int, str]] = field(default_factory=list)
 
 
-def blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
+def blocks(stream: Stream) -> Iterator[Block]:
     block, ended = Block(1, []), False
-    for number, line in lines:
+    for number, line in stream:
         if line.isspace():
             ended = True
         elif ended:
             yield block
             block, ended = Block(number, []), False
+        elif number - block.start > MAX_SENTENCE:
+            raise stream.error(block.start, f"a sentence has {MAX_SENTENCE:,} lines at most")
         block.lines.append(line)
     if block.lines:
         yield block
 
 
 def read_conllu(stream: Stream) -> Iterator[Sentence]:
-    parser, empty_nodes = Parser(stream), 0
+    parser = Parser(stream)
+    comments: list[str] = []
     for block in blocks(stream):
         rows = parser.rows(block)
-        empty_nodes += rows.empty_nodes
-        if rows.cells:
-            yield parser.sentence(rows)
-    if empty_nodes:
-        stream.say(f"left out {counted(empty_nodes, 'empty node')}")
+        stream.leave_out("empty node", len(rows.empty_nodes) * (not stream.notes))
+        if not rows.cells:
+            comments += rows.comments if stream.notes else ()
+            continue
+        sentence = parser.sentence(rows)
+        if len(sentence.words) > _MOST_UNDERSCORES and set(sentence.words) == {"_"}:
+            stream.leave_out("wordless sentence")
+            continue
+        if stream.notes:
+            sentence.notes, comments = parser.notes(rows, comments + rows.comments), []
+        yield sentence
+    stream.leave_out("closing comment", len(comments))
 
 
 class Parser:
@@ -88,10 +105,10 @@ class Parser:
         self._stream = stream
         first = next((line for line in stream.head if not line.isspace()), "")
         header = HEADER.match(first)
-        names = header[1].split() if header else STANDARD
+        names = (header and header[1].split()) or STANDARD
         if stream.options.columns and not header and "=" not in stream.options.columns:
             names = [role for role, _ in stream.options.column_list]
-        self._width = len(names)
+        self._names, self._width = names, len(names)
         sample = [
             row
             for line in stream.head[:_SAMPLE_LINES]
@@ -107,17 +124,17 @@ class Parser:
             self.roles = {role: i for role, i in _STANDARD_ROLES.items() if role not in unfit}
         cells = {role: columns[i] for role, i in self.roles.items()}
 
+        if len(sample) > _MOST_UNDERSCORES and cells["word"].count("_") > 0.9 * len(sample):
+            raise stream.error(
+                1,
+                "nearly every word is _. Some treebanks are published without their text; "
+                "the README of this one should say how to put it back",
+            )
         misc = set(cells.get("misc", ()))
-        marks = sorted({mark for value in misc for mark in MISC_ENTITY.findall(value)})
-        #: The key in MISC that holds entity tags. Others of these names hold coreference or titles.
-        self.entity_key = next((key for key, tag in marks if is_tag(tag)), None)
-        if self.entity_key and "ner" not in cells:
-            stream.say(f"entities taken from {self.entity_key}= in MISC")
-        self._build = Builder(stream, {"ner": self._misc_tags(list(misc)), **cells})
+        self.entities = MiscEntities(stream, () if "ner" in cells else misc)
+        self._build = Builder(stream, {"ner": self.entities.sample_tags(misc), **cells})
         self.bundles = self._build.bundles
-        self._always_spaced = any("SpaceAfter=No" in value for value in misc) and not any(
-            map(_TEXT.match, stream.head)
-        )
+        self._always_spaced = not all(spacing(list(misc))) and not any(map(_TEXT.match, stream.head))
 
     def _is_comment(self, line: str) -> bool:
         """Where the first column is the form, `#` can also begin a word's row."""
@@ -129,9 +146,7 @@ class Parser:
             if line.isspace() or not line:
                 continue
             if line[0] == "#" and (index == 0 or self._is_comment(line)):
-                if text := _TEXT.match(line):
-                    rows.text = text[1]
-                rows.guessed_cuts |= line.startswith(GUESSED_CUTS)
+                rows.comments.append(line.rstrip())
                 continue
             cells = line.rstrip().split("\t")
             if len(cells) != width:
@@ -161,7 +176,7 @@ class Parser:
         if label == str(count + 1):
             return True
         if _EMPTY_NODE.fullmatch(label):
-            rows.empty_nodes += 1
+            rows.empty_nodes.append((count, "\t".join(cells)))
             return False
         span = _RANGE.fullmatch(label)
         if not span or not count + 1 == int(span[1]) < int(span[2]):
@@ -172,8 +187,7 @@ class Parser:
         if not (form := cells[self.roles["word"]].strip()):
             raise self._stream.error(number, "the word is empty")
         rows.multiwords.append(Multiword(count, int(span[2]), form))
-        if "misc" in self.roles and "SpaceAfter=No" in cells[self.roles["misc"]]:
-            rows.glued.append(int(span[2]) - 1)
+        rows.multiword_misc.append(cells[self.roles["misc"]] if "misc" in self.roles else "_")
         return False
 
     def sentence(self, rows: Rows, *, annotated: bool = True) -> Sentence:
@@ -184,30 +198,56 @@ class Parser:
         notes = "|".join(misc)
         if not annotated:
             cells = {"word": cells["word"]}
-        elif "ner" not in cells and misc:
-            if not self.entity_key:
-                marks = MISC_ENTITY.findall(notes)
-                self.entity_key = next((key for key, tag in marks if is_tag(tag)), None)
-            if self.entity_key:
-                cells["ner"] = self._misc_tags(misc)
+        elif "ner" not in cells and misc and (tags := self._entity_tags(rows, misc)):
+            cells["ner"] = tags
         sentence = self._build(rows.lines, cells)
         if annotated and UNDERSCORE_TAG in notes:
-            tags = zip(sentence.xpos or [None] * len(misc), misc, strict=True)
-            sentence.xpos = ["_" if UNDERSCORE_TAG in value.split("|") else tag for tag, value in tags]
-
-        sentence.multiwords, sentence.guessed_cuts = rows.multiwords, rows.guessed_cuts
+            pairs = zip(sentence.xpos or [None] * len(misc), misc, strict=True)
+            sentence.xpos = ["_" if has(value, UNDERSCORE_TAG) else tag for tag, value in pairs]
         if UNKNOWN_START in notes:
-            sentence.unknown_starts = tuple(i for i, value in enumerate(misc) if i and UNKNOWN_START in value)
-        if rows.glued or "SpaceAfter=No" in notes or self._always_spaced:
-            sentence.spaces = ["SpaceAfter=No" not in value for value in misc]
-            for i in rows.glued:
-                sentence.spaces[i] = False
-        elif rows.text is not None:
-            sentence.spaces = spaces_in(rows.text, sentence)
+            sentence.unknown_starts = tuple(
+                i for i, value in enumerate(misc) if i and has(value, UNKNOWN_START)
+            )
+        sentence.multiwords, sentence.guessed_cuts = rows.multiwords, GUESSED_CUTS in rows.comments
+
+        spaces = spacing(misc)
+        for token, value in zip(rows.multiwords, rows.multiword_misc, strict=True):
+            if has(value, NO_SPACE):
+                spaces[token.end - 1] = False
+        if self._always_spaced or not all(spaces):
+            sentence.spaces = spaces
+        elif text := next(filter(None, map(_TEXT.match, rows.comments)), None):
+            sentence.spaces = spaces_in(text[1], sentence)
         space_multiwords(sentence, rows.multiwords)
         return sentence
 
-    def _misc_tags(self, misc: Sequence[str]) -> list[str]:
-        key = f"|{self.entity_key}="
-        tags = (f"|{value}".partition(key)[2].partition("|")[0] for value in misc)
-        return [tag.replace("\\p", "|") or "_" for tag in tags]
+    def _entity_tags(self, rows: Rows, misc: Sequence[str]) -> list[str] | None:
+        """Stanza tags tokens, so the tag of a multiword token is spread over its words."""
+        tags = self.entities.tags(misc)
+        for (start, end, _), value in zip(rows.multiwords, rows.multiword_misc, strict=True):
+            if tags and self.entities.key and set(tags[start:end]) == {"_"}:
+                (tag,) = self.entities.sample_tags([value])
+                first, last = _SPREAD.get(tag[:2], ("", ""))
+                inner = ["I-" + tag[2:]] * (end - start - 2)
+                tags[start:end] = (
+                    [first + tag[2:], *inner, last + tag[2:]] if first else [tag] * (end - start)
+                )
+        return tags
+
+    def notes(self, rows: Rows, comments: list[str]) -> dict[str, Any]:
+        """All of a sentence that is no annotation of ours, for a writer to put back."""
+        columns = list(zip(*rows.cells, strict=True))
+        named = next(filter(None, map(_SENTENCE_ID.match, comments)), None)
+        notes: dict[str, Any] = {
+            "id": named and named[1].strip(),
+            "comments": [line for line in comments if line != GUESSED_CUTS and not HEADER.match(line)],
+            "empty_nodes": rows.empty_nodes if self._width == len(STANDARD) else None,
+            "multiword_misc": list(map(self.entities.rest, rows.multiword_misc)),
+        }
+        for i, name in enumerate(self._names):
+            if i == self.roles.get("misc"):
+                notes["misc"] = list(map(self.entities.rest, columns[i]))
+            elif i not in self.roles.values() and name != "_":
+                key = "enhanced" if name == "DEPS" else f"column_{name.lower()}"
+                notes[key] = [None if value in BLANK else value for value in columns[i]]
+        return {key: value for key, value in notes.items() if value and any(value)}

@@ -1,9 +1,9 @@
 """spaCy's binary format, the only one whose reader and writer import spaCy."""
 
+import json
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
-from pathlib import Path
 from typing import Any
 
 import numpy
@@ -14,9 +14,8 @@ from spacy.vocab import Vocab
 from spacy_subword.corpus.annotations import INSIDE
 from spacy_subword.corpus.docs import DocReader, to_doc
 from spacy_subword.corpus.formats.offsets import possible_starts
-from spacy_subword.corpus.formats.stream import MAX_EXPANSION, SAFE_SIZE, open_bytes
+from spacy_subword.corpus.formats.stream import Source, unpacked_limit
 from spacy_subword.corpus.multiwords import add_multiwords
-from spacy_subword.corpus.options import Report
 from spacy_subword.corpus.sentence import Sentence
 from spacy_subword.errors import InputError
 from spacy_subword.marks import UNTRUSTED_CUTS
@@ -25,32 +24,48 @@ from spacy_subword.marks import UNTRUSTED_CUTS
 SENTENCES_PER_DOC = 10
 #: Where files from version 0.1 keep their multiword tokens.
 _LISTED_MULTIWORDS: Any = ("._.", "multiwords", None, None)
+#: The `Sentence.notes` of each of a Doc's sentences, as JSON.
+_NOTES = "sentence_notes"
 
 
-def read_docbin(path: Path, report: Report | None = None) -> Iterator[Sentence]:
+def read_docbin(source: Source) -> Iterator[Sentence]:
     groups: set[str] = set()
+    data = b"".join(source.chunks())
     try:
-        with open_bytes(path) as file:
-            data = file.read()
-        _check_size(data)
+        _check_size(source, data)
         docs, reader = DocBin().from_bytes(data), DocReader(vocab := Vocab())
         for doc, tokens in zip(docs.get_docs(vocab), docs.tokens, strict=True):
             groups.update(doc.spans)
             add_multiwords(doc, doc.user_data.get(_LISTED_MULTIWORDS, ()))
             saved = tokens[:, docs.attrs.index(SENT_START)] if SENT_START in docs.attrs else None
-            yield from _sentences(doc, saved, reader) if len(doc) else ()
+            sentences = _sentences(doc, saved, reader) if len(doc) else []
+            if source.notes:
+                _add_notes(source, doc, sentences)
+            yield from sentences
+    except InputError:
+        raise
     except Exception as error:  # a damaged file fails in zlib, msgpack, NumPy or spaCy, each in its own way
-        raise InputError(f"{path} is not a whole .spacy file: {error}") from error
-    if groups and report:
-        report(f"{path}: left out the span groups {', '.join(sorted(groups))}; entities come from doc.ents")
+        raise InputError(f"{source.name} is not a whole .spacy file: {error}") from error
+    if groups:
+        source.say(f"left out the span groups {', '.join(sorted(groups))}; entities come from doc.ents")
 
 
-def _check_size(data: bytes) -> None:
-    unpacker, room = zlib.decompressobj(), max(SAFE_SIZE, MAX_EXPANSION * len(data))
+def _check_size(source: Source, data: bytes) -> None:
+    unpacker, room = zlib.decompressobj(), unpacked_limit(len(data))
     while data and (part := unpacker.decompress(data, 2**20)):
         data, room = unpacker.unconsumed_tail, room - len(part)
         if room < 0:
-            raise ValueError(f"it unpacks to over {MAX_EXPANSION} times its size")
+            raise source.too_large()
+
+
+def _add_notes(source: Source, doc: Doc, sentences: list[Sentence]) -> None:
+    if len(notes := json.loads(doc.user_data.get(_NOTES, "[]"))) == len(sentences):
+        for sentence, own in zip(sentences, notes, strict=True):
+            sentence.notes = dict(own or {})
+    source.leave_out("category score", len(doc.cats))
+    source.leave_out("knowledge base id", sum(bool(entity.kb_id) for entity in doc.ents))
+    others = (key for key in doc.user_data if key not in (_NOTES, UNTRUSTED_CUTS, _LISTED_MULTIWORDS))
+    source.leave_out("user data value", sum("subword_" not in str(key) for key in others))
 
 
 def _sentences(doc: Doc, saved_starts: Any, reader: DocReader) -> list[Sentence]:
@@ -78,5 +93,7 @@ def to_docbin(sentences: Iterable[Sentence]) -> bytes:
             doc = to_doc(vocab, group)
             if group[0].guessed_cuts:
                 doc.user_data[UNTRUSTED_CUTS] = True
+            if any(notes := [sentence.notes for sentence in group]):
+                doc.user_data[_NOTES] = json.dumps(notes, default=str)
             docs.add(doc)
     return docs.to_bytes()

@@ -1,9 +1,10 @@
 """The reader of raw text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.sentence import Passage
 
 #: A longer paragraph is cut, at the end of a sentence if it has one, so that memory stays level.
 MAX_PARAGRAPH = 20_000
@@ -18,14 +19,21 @@ _PLACES = [
 _SPACE = re.compile(r"\s")
 
 
-def paragraphs(stream: Stream, *, each_line: bool = False) -> Iterator[str]:
-    """The text between blank lines, or each line, with every run of whitespace made one space."""
-    return filter(None, (" ".join(text.split()) for text in _paragraphs(stream, each_line)))
+def paragraphs(stream: Stream) -> Iterator[Passage]:
+    """The text between blank lines or, with `--format lines` or `sentences`, each line."""
+    whole_lines = stream.options.format == "sentences"
+    pieces = (line for _, line in stream) if whole_lines else stream.pieces()
+    at = 0
+    for text in pieces if whole_lines else split_paragraphs(pieces, stream.options.format == "lines"):
+        if whole_lines or text.strip():  # an empty line keeps its number, so that parallel texts stay aligned
+            yield Passage(text, at)
+        at += len(text)
 
 
-def _paragraphs(stream: Stream, each_line: bool) -> Iterator[str]:
+def split_paragraphs(pieces: Iterable[str], each_line: bool = False) -> Iterator[str]:
+    """Join lines into paragraphs of a bounded length. No character is lost."""
     text = ""
-    for piece in stream.pieces():
+    for piece in pieces:
         text += piece
         ended = piece.isspace() or (each_line and piece[-1:] in "\r\n")
         if len(text) > MAX_PARAGRAPH:

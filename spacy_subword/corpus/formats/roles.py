@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from spacy_subword.corpus.formats.build import BLANK
-from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.formats.stream import Source
 from spacy_subword.corpus.labels import UPOS, is_features
 from spacy_subword.text.entities import is_tag
 
@@ -21,8 +22,10 @@ _NAMES = {
     "xpos": "xpos xpostag xpo",
     "feats": "feat feature morph morphology ufeat",
     "ner": "ner nertag nerlabel ne netag entity entitie entitytag ent iob iob2 bio iobtag biotag namedentity",
+    "hipe": "necoarselit",
     "id": "id idx index tokenid wordid",
     "sentence": "sentence sent sentenceid sentid sentenceno sentencenumber sentenceidx sentenceindex",
+    "doc": "doc docid docno document documentid file filename article articleid",
     "misc": "misc",
     "tag": "tag label pos po postag partofspeech",
     "text": "text",
@@ -34,19 +37,47 @@ _NAMES = {
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PHRASES = frozenset({"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"})
 _PHRASES |= {"NC", "VC", "PC"}  # in CoNLL-2003's German part
+#: A cell with more words or characters than these is no single word, nor is Chinese before a full stop.
+_MOST_WORDS, _MOST_CHARACTERS = 2, 30
+_UNSPACED_TEXT = re.compile(r"\w[。！？，、]|[\u3040-\u9fff]{10}")
 _CONLL_X_HEAD = 6
 #: The least share of labels with a `;` in a column of UniMorph bundles, and of steps of one in word numbers.
 _BUNDLE_SHARE, _COUNTING_SHARE = 1 / 3, 0.75
 
 
+@lru_cache(maxsize=2**10)
 def named_role(name: str) -> str | None:
     """The role that a heading stands for: also `tag`, `text`, or `_` for a column known to be of no use."""
     return _ROLE_OF.get(re.sub(r"[\W_]", "", name.lower().removeprefix("conll:")).removesuffix("s"))
 
 
-def choose_roles(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
-    """Give roles to a sample's columns, and report them. `names` is the header, if there is one."""
-    roles = _given(stream, line, len(columns), names) or _guessed(stream, line, columns, names)
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether a row names the words' column and one other."""
+    roles = {named_role(cell) for cell in cells} - {None}
+    return len(roles) > 1 and not roles.isdisjoint(("word", "text", "sentence"))
+
+
+def choose_roles(
+    stream: Source,
+    line: int,
+    columns: Sequence[Sequence[str]],
+    names: Sequence[str],
+    *,
+    word_first: bool = False,
+) -> Roles:
+    """Give roles to a sample's columns, and report them. `names` is the header, if there is one.
+
+    With `word_first`, as in vertical text, the words come first, and so does the usual column of each kind.
+    """
+    if not (roles := given_roles(stream, line, len(columns), names)):
+        found = _guessed(stream, line, columns, names, word_first)
+        roles = (
+            {role: own[0] for role, own in found.items()}
+            if word_first
+            else _one_column_each(stream, line, columns, found)
+        )
+    elif "word" not in roles:
+        raise stream.error(line, "this file has words, not texts; name their column with word in --columns")
     shown = {i: repr(names[i]) if names else str(i + 1) for i in range(len(columns))}
     taken = ", ".join(f"{role} from {shown.pop(i)}" for role, i in sorted(roles.items(), key=lambda x: x[1]))
     left = [name for i, name in shown.items() if not BLANK.issuperset(columns[i])]
@@ -54,7 +85,7 @@ def choose_roles(stream: Stream, line: int, columns: Sequence[Sequence[str]], na
     return roles
 
 
-def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles:
+def given_roles(stream: Source, line: int, width: int, names: Sequence[str]) -> Roles:
     given = stream.options.column_list
     if given and given[0][1]:
         known = [name.casefold() for name in names]
@@ -70,16 +101,23 @@ def _given(stream: Stream, line: int, width: int, names: Sequence[str]) -> Roles
     return {role: i for i, (role, _) in enumerate(given) if role != "_"}
 
 
-def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names: Sequence[str]) -> Roles:
+def _guessed(
+    stream: Source, line: int, columns: Sequence[Sequence[str]], names: Sequence[str], word_first: bool
+) -> dict[str, list[int]]:
     """The words first, then what the header names, then what the cells of the other columns show."""
-    named = [named_role(name) for name in names] or [None] * len(columns)
-    if not names and _numbering(columns[0]) == "id" and (head := _head_column(columns)):
+    named = [_fitting(named_role(name), cells) for name, cells in zip(names, columns, strict=False)]
+    named = named or [None] * len(columns)
+    if "sentence" not in named and "id" in named and _in_runs(columns[named.index("id")]):
+        named[named.index("id")] = "sentence"
+    if word_first:
+        named[0] = "word"
+    elif not names and _numbering(columns[0]) == "id" and (head := _head_column(columns)):
         named[head:] = ["head", "deprel", *["_"] * (len(columns) - head - 2)]
     named = _whole_tree(named, columns)
     kinds = [
         kind(cells) if role in (None, "tag") else role for role, cells in zip(named, columns, strict=True)
     ]
-    if not names and "other" in kinds[1:]:
+    if not names and not word_first and "other" in kinds[1:]:
         named[0] = _numbering(columns[0])
     if (word := _word_column(columns, named, kinds)) is None:
         raise stream.error(line, "no column holds the words; name it with --columns")
@@ -95,7 +133,42 @@ def _guessed(stream: Stream, line: int, columns: Sequence[Sequence[str]], names:
             found.setdefault(guess, []).append(i)
     if entities := found.get("ner"):
         found["ner"] = [next((i for i in entities if set(columns[i]) - BLANK - {"O"}), entities[0])]
-    return _one_column_each(stream, line, columns, found)
+    return found
+
+
+def _fitting(role: str | None, cells: Sequence[str]) -> str | None:
+    """A heading's role, if its cells can have it. Numbered tags are of no use without their names."""
+    if role in ("upos", "xpos", "feats") and kind(cells) == "number":
+        return "_"
+    return {"doc": "_", "hipe": "ner"}.get(role or "", role)
+
+
+def _in_runs(cells: Sequence[str]) -> bool:
+    """Whether most cells repeat the one above, or are left empty under it."""
+    return 2 * sum(b in ("", a) for a, b in pairwise(cells)) >= len(cells) and any(cells)
+
+
+def grouping_columns(columns: Sequence[Sequence[str]], names: Sequence[str], roles: Roles) -> list[int]:
+    """Those that name a row's document: by their heading, or by standing before the sentence's number."""
+    free = (i for i in range(len(columns)) if i not in roles.values())
+    return [
+        i
+        for i in free
+        if (names and named_role(names[i]) == "doc")
+        or (i < roles.get("sentence", 0) and _in_runs(columns[i]))
+    ]
+
+
+def is_prose(cells: Sequence[str]) -> bool:
+    """Whether most cells that have anything hold a text, and not one word."""
+    filled = [cell for cell in cells if cell]
+    long = (
+        len(c.split(maxsplit=_MOST_WORDS)) > _MOST_WORDS
+        or len(c) > _MOST_CHARACTERS
+        or _UNSPACED_TEXT.search(c)
+        for c in filled
+    )
+    return 2 * sum(map(bool, long)) > len(filled)
 
 
 def _head_column(columns: Sequence[Sequence[str]]) -> int | None:
@@ -138,7 +211,7 @@ def _role_by_cells(
 
 
 def _one_column_each(
-    stream: Stream, line: int, columns: Sequence[Sequence[str]], found: dict[str, list[int]]
+    stream: Source, line: int, columns: Sequence[Sequence[str]], found: dict[str, list[int]]
 ) -> Roles:
     roles = {role: own[0] for role, own in found.items()}
     for role, own in found.items():
@@ -169,8 +242,10 @@ def kind(cells: Sequence[str]) -> str:
     def mostly(test: Callable[[str], bool]) -> bool:
         return 2 * sum(n for label, n in counts.items() if test(label)) >= counts.total()
 
-    if counts.keys() <= {"-"}:
+    if counts.keys() <= {"-", "-X-"}:
         return "_"
+    if "o" in counts and all(is_tag(label.upper()) for label in counts):
+        counts = Counter(cell.upper() for cell in cells if cell not in BLANK)
     if mostly(is_tag) or counts["O"] == max(counts.values()) > 1:
         labels = {label[2:] for label in counts if label != "O"}
         return "chunk" if 2 * len(labels & _PHRASES) > len(labels) else "ner"

@@ -1,22 +1,38 @@
 """Input files as batches for a pipeline."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from spacy_subword.corpus.notes import per_word
 from spacy_subword.corpus.options import ReadOptions, Report
 from spacy_subword.corpus.read import CorpusFile
-from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.corpus.write import is_among
-from spacy_subword.errors import InputError
+from spacy_subword.corpus.sentence import Passage, Place, Sentence
 from spacy_subword.pipeline.tagging.fill import Template, templates
 
 #: About 20,000 words.
 BATCH_CHARACTERS = 120_000
+_NOT_FIELDS = ("id", "comments", "empty_nodes", "multiword_misc", "entity_fields")
 
-Item = str | Sentence | Template
+
+class Text(NamedTuple):
+    """Text for the pipeline to cut into words and, unless it is `one_sentence`, into sentences."""
+
+    passage: Passage
+    place: Place
+    one_sentence: bool = False
+
+
+class Given(NamedTuple):
+    """Words to tag, and the text of their record if it has one."""
+
+    sentence: Sentence
+    place: Place
+    text: str | None = None
+
+
+Item = Text | Given | Template
 
 
 @dataclass(slots=True)
@@ -28,30 +44,56 @@ class ItemBatch:
 
 
 def read_items(
-    paths: list[Path], target: Path, options: ReadOptions, to: str, report: Report | None
+    files: list[tuple[Path, str]], options: ReadOptions, to: str, report: Report | None
 ) -> Iterator[Item]:
-    overwrites = is_among(target, paths)
-    for path in paths:
-        file = CorpusFile(path, options, report, raw=True)
-        filling = file.format == to == "conllu"
-        if overwrites and not (filling and len(paths) == 1):
-            raise InputError(f"{target} is also an input, which would be lost; write to another file")
-        yield from templates(file.stream, alone=len(paths) == 1) if filling else file.items()
-
-
-def in_batches(items: Iterable[Item]) -> Iterator[ItemBatch]:
-    number = 1
-    for _, run in groupby(items, type):
-        batch, size = ItemBatch(number), 0
-        for item in run:
-            batch.items.append(item)
-            number += 1
-            if isinstance(item, str):
-                size += len(item) + 1
+    """`files` has each one's path, and the name that the output gives it."""
+    for path, name in files:
+        file = CorpusFile(path, options, report, raw=True, notes=True)
+        if file.format == to == "conllu":
+            yield from templates(file.stream, alone=len(files) == 1)
+            continue
+        last = None
+        for number, part in enumerate(file.parts(), 1):
+            if isinstance(part, Sentence):
+                yield (given := _given(part, name, last, is_record=file.format in ("jsonl", "parquet")))
+                last = given.place
+            elif part.notes is None:
+                yield Text(part, Place(name, {}, opens_document=number == 1), file.format == "sentences")
             else:
-                size += 6 * len(item.lines if isinstance(item, Template) else item.words)
-            if size >= BATCH_CHARACTERS:
-                yield batch
-                batch, size = ItemBatch(number), 0
-        if batch.items:
+                own = part.notes.pop("id", None)
+                place = Place(name, part.notes, number) if own in (None, "") else Place(own, part.notes)
+                yield Text(replace(part, notes=None), place._replace(opens_document=True))
+
+
+def _given(sentence: Sentence, file: str, last: Place | None, *, is_record: bool) -> Given:
+    """A record keeps its fields, but not its labels. `tag`'s own output leads back to where it came from."""
+    notes = sentence.notes or {}
+    doc, text = notes.pop("doc", None), notes.pop("text", None)
+    if doc is not None and isinstance(meta := notes.get("meta"), dict):
+        text = None
+    else:
+        doc = notes.pop("id", doc) if is_record else doc
+        others = (key for key in notes if per_word(sentence, key) is None and key not in _NOT_FIELDS)
+        meta = {key: notes[key] for key in others}
+    doc = file if doc in (None, "") else doc
+    words = Sentence(
+        sentence.words, sentence.spaces, multiwords=sentence.multiwords, guessed_cuts=sentence.guessed_cuts
+    )
+    return Given(words, Place(doc, meta, opens_document=not last or last[:2] != (doc, meta)), text)
+
+
+def in_batches(items: Iterable[Item | None]) -> Iterator[ItemBatch]:
+    """`None` among the items ends a batch early."""
+    batch, size = ItemBatch(1), 0
+    for item in items:
+        if batch.items and type(item) is not type(batch.items[0]):
             yield batch
+            batch, size = ItemBatch(batch.first + len(batch.items)), 0
+        if item is not None:
+            batch.items.append(item)
+            size += len(item.passage.text) + 1 if isinstance(item, Text) else 6 * len(item.sentence.words) + 1
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = ItemBatch(batch.first + len(batch.items)), 0
+    if batch.items:
+        yield batch

@@ -8,8 +8,9 @@ from spacy_subword.corpus.annotations import ANNOTATIONS
 from spacy_subword.corpus.formats.conllu import Parser, blocks
 from spacy_subword.corpus.formats.roles import Roles
 from spacy_subword.corpus.formats.stream import Stream
+from spacy_subword.corpus.notes import cell, misc_columns
 from spacy_subword.corpus.sentence import Sentence
-from spacy_subword.corpus.write import cell, misc_entity
+from spacy_subword.corpus.write import misc_entity
 
 _ROLES = {annotation.field: annotation.role for annotation in ANNOTATIONS.values()}
 _ROLES |= {"heads": "head", "deprels": "deprel"}
@@ -48,7 +49,7 @@ class Template:
 def templates(stream: Stream, *, alone: bool = True) -> Iterator[Template]:
     """Every line of the file. Unless it is written `alone`, it loses its BOM and ends in a blank line."""
     parser = Parser(stream)
-    layout = ColumnPlaces(parser.roles, parser.entity_key or "NER", parser.bundles)
+    layout = ColumnPlaces(parser.roles, parser.entities.key or "NER", parser.bundles)
     if alone and stream.bom:
         yield Template([stream.bom], [], Sentence([]), layout)
     for block in blocks(stream):
@@ -71,9 +72,13 @@ def fill(form: Template, predicted: Sentence, columns: dict[str, int]) -> str:
             values = tags = predicted.entity_tags() or ["O"] * len(rows)
             if column == form.layout.roles.get("misc"):
                 key = form.layout.entity_key
-                values = [_with_entity(row[column], key, tag) for row, tag in zip(rows, tags, strict=True)]
+                values = [_with_item(row[column], key, tag) for row, tag in zip(rows, tags, strict=True)]
         for row, value in zip(rows, map(cell, values), strict=True):
             row[column] = value
+    if (misc := form.layout.roles.get("misc")) is not None:
+        for items in misc_columns(predicted):
+            for row, item in zip(rows, items, strict=True):
+                row[misc] = _with_item(row[misc], *item.split("=")) if item else row[misc]
     lines = form.lines.copy()
     for i, body, row in zip(form.rows, bodies, rows, strict=True):
         lines[i] = "\t".join(row) + lines[i][len(body) :]
@@ -81,7 +86,7 @@ def fill(form: Template, predicted: Sentence, columns: dict[str, int]) -> str:
 
 
 @lru_cache(maxsize=2**12)
-def _with_entity(misc: str, key: str, tag: str) -> str:
+def _with_item(misc: str, key: str, tag: str) -> str:
     note = misc_entity(key, tag)
     if not misc.strip(" _"):
         return note

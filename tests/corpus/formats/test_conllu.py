@@ -119,3 +119,101 @@ def test_a_hash_can_be_a_word_in_conllu_plus(load):
 def test_a_fault_is_named_with_its_line(load, text, message):
     with pytest.raises(InputError, match=f"a.conllu, {message}"):
         load("a.conllu", text)
+
+
+def misc(*values):
+    return conllu(*(f"{i} w{i} _ _ _ _ {value}" for i, value in enumerate(values, 1)))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["Entity=(ORG(GPE)", "Entity=ORG)", "_", "Entity=(PER)"],
+        ["NER=ORG", "NER=ORG", "NER=O", "NER=PER"],
+        ["NER=B-ORG", "ner=I-ORG", "NE=O", "name=B-PER"],
+        ["NER=B-ORG", "NER=I-ORG", "NER=*", "NER=B-PER"],
+    ],
+)
+def test_entities_in_misc_however_they_are_written(load, values):
+    assert load("a.conllu", misc(*values))[0].entities == [(0, 2, "ORG"), (3, 4, "PER")]
+
+
+def test_what_looks_like_an_entity_and_is_not_read_is_counted(load, news):
+    load("a.conllu", misc("Entity=(1-person", "Entity=1)"))
+    assert news[-1].endswith("left out 2 Entity= values")
+
+
+def test_a_word_with_no_tag_is_unknown_in_a_file_that_writes_o(load):
+    assert load("a.conllu", misc("NER=B-PER", "NER=O", "_"))[0].unknown_entities == (2,)
+
+
+def test_the_tag_of_a_range_row_is_spread_over_its_words(load):
+    text = conllu("1-2 del _ _ _ _ ner=B-LOC", "1 de", "2 el", "3 Rio _ _ _ _ ner=E-LOC", "4 y _ _ _ _ ner=O")
+    assert load("a.conllu", text)[0].entities == [(0, 3, "LOC")]
+
+
+def test_a_space_that_should_not_be_there_is_still_there(load):
+    assert load("a.conllu", misc("CorrectSpaceAfter=No", "SpaceAfter=No", "_"))[0].spaces == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_the_values_of_a_feature_are_sorted(load):
+    assert load("a.conllu", conllu("1 a _ X _ Gender=Masc,Fem"))[0].feats == ["Gender=Fem,Masc"]
+
+
+@pytest.mark.parametrize("mark", ["--", "<unknown>"])
+def test_a_placeholder_is_no_lemma(load, news, mark):
+    text = conllu(
+        "1 boats boat", *(f"{i} {word} {mark}" for i, word in enumerate([",", "zork", ".", mark], 2))
+    )
+    assert load("a.conllu", text)[0].lemmas == ["boat", None, None, None, mark]
+    assert "stands for no lemma" in news[0]
+
+
+def test_a_treebank_without_its_text_is_refused(load):
+    with pytest.raises(InputError, match="published without their text"):
+        load("a.conllu", conllu(*(f"{i} _ _ NOUN" for i in range(1, 9))))
+
+
+def tree(*heads, coarse="X", end="\t_\t_"):
+    rows = (
+        f"{i}\tw\tw\t{coarse}\tNN\t_\t{h}\t{'root' if h == 0 else 'obj'}{end}\n"
+        for i, h in enumerate(heads, 1)
+    )
+    return "".join(rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.conllu", tree(2, 0, 2)), ("a.conll", tree(2, 0, 2, coarse="N")), ("a.conll", tree(2, 0, 2, end=""))],
+)
+def test_trees_of_conll_u_and_conll_x(load, name, text):
+    (sentence,) = load(name, text)
+    assert (sentence.heads, sentence.deprels, sentence.xpos) == (
+        [2, 0, 2],
+        ["obj", "root", "obj"],
+        ["NN"] * 3,
+    )
+
+
+def test_heads_that_are_all_zero_are_no_tree(load):
+    assert load("a.conllu", tree(0, 0, 0))[0].heads is None
+
+
+@pytest.mark.parametrize(
+    ("heads", "message"),
+    [
+        ((0, 3, 2), "line 4: the heads go round in a cycle"),
+        ((2, 1), "line 3: the sentence has no root"),
+        ((0, 2), "line 4: .*cycle through word 2"),
+        ((0, 7), "line 4: the head is 7, but the sentence has only 2 words"),
+        ((0, -1), "line 4: the head '-1' is not the number of a word"),
+    ],
+)
+def test_a_bad_tree_is_named_with_its_line_and_can_be_left_out(load, heads, message):
+    with pytest.raises(InputError, match=f"a.conllu, {message}"):
+        load("a.conllu", tree(0) + tree(*heads))
+    assert load("a.conllu", tree(*heads), columns="id,word,lemma,upos,xpos,feats,_,_,_,misc")[0].heads is None

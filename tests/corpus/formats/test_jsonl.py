@@ -95,10 +95,6 @@ def test_rejected_and_ignored_records_are_left_out_and_counted(load, news):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (
-            jsonl({"text": "New York", "label": [[0, 8, "LOC"], [4, 8, "PER"]]}),
-            "'New York'.*'York'.* overlap",
-        ),
         (jsonl({"text": "Bo", "label": [[0, 9, "PER"]]}), "the span 0-9 .PER. holds no word"),
         (jsonl({"text": "Bo", "label": [[0, "2", "PER"]]}), "needs whole numbers"),
         (jsonl({"tokens": ["Bo", "left"], "ner_tags": ["O"]}), "2 words, but 1 values in 'ner_tags'"),
@@ -107,10 +103,86 @@ def test_rejected_and_ignored_records_are_left_out_and_counted(load, news):
         (jsonl({"text": "a\0"}), "NUL"),
         ('{"text": "cut', "one whole JSON object"),
         ('{"a":' * 100_000, "one whole JSON object"),
-        ('[{"text": "Bo"}]', "JSON array"),
+        ('[{"text": "Bo"}', "array that begins here never ends"),
+        ('[{"text": "Bo"} {"text": "Al"}]', "a comma is missing"),
+        ("7", "one whole JSON object"),
     ],
     ids=lambda value: value[:20],
 )
 def test_a_fault_is_named_with_its_line(load, line, message):
     with pytest.raises(InputError, match=f"a.jsonl, line 2: .*{message}"):
         load("a.jsonl", jsonl({"tokens": ["Yes"], "ner_tags": ["O"]}) + line)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["a.json", "a.txt"])
+def test_an_array_reads_as_its_lines(load, name, indent):
+    records = [{"text": "Bo left", "label": [[0, 2, "PER"]]}, ["Rain fell", {"entities": []}]]
+    assert load(name, json.dumps(records, indent=indent)) == load("a.jsonl", jsonl(*records))
+
+
+def test_of_nested_spans_the_outermost_is_taken_unless_told(load, news):
+    text = jsonl({"text": "Bank of York", "label": [[8, 12, "LOC"], [0, 12, "ORG"]]})
+    assert spans(load("a.jsonl", text)[0]) == [("Bank of York", "ORG")]
+    assert news[-1].endswith("left out 1 nested or overlapping span")
+    assert spans(load("a.jsonl", text, innermost=True)[0]) == [("York", "LOC")]
+
+
+@pytest.mark.parametrize("shift", [0, 2])
+def test_offsets_after_emoji_are_code_points_or_utf_16(load, shift):
+    text = jsonl(
+        {
+            "text": "🎉🎉 Ada Quill in Paris",
+            "label": [[3 + shift, 12 + shift, "PER"], [16 + shift, 21 + shift, "LOC"]],
+        }
+    )
+    assert spans(load("a.jsonl", text)[0]) == [("Ada Quill", "PER"), ("Paris", "LOC")]
+
+
+def test_the_unit_of_offsets_can_be_given(load):
+    text = jsonl({"text": "🎉 a b", "label": [[3, 4, "X"]]})
+    assert spans(load("a.jsonl", text, offsets="utf-16")[0]) == [("a", "X")]
+    with pytest.raises(InputError, match="holds no word"):
+        load("a.jsonl", text, offsets="codepoints")
+
+
+@pytest.mark.parametrize(("view", "unknown"), [("ner", (1,)), ("ner_manual", ())])
+def test_prodigys_records_of_one_text_are_merged(load, view, unknown):
+    task = {"text": "Bo met Al", "_input_hash": 7, "_view_id": view, "answer": "accept"}
+    (sentence,) = load("a.jsonl", jsonl(task | {"spans": [[0, 2, "PER"]]}, task | {"spans": [[7, 9, "PER"]]}))
+    assert (spans(sentence), sentence.unknown_entities) == ([("Bo", "PER"), ("Al", "PER")], unknown)
+
+
+def test_spans_under_any_key_are_read_and_a_record_with_none_is_unknown(load, news):
+    bo, al = {"start": 0, "end": 2, "label": "PER"}, {"start": 7, "end": 9, "label": "PER"}
+    records = [{"spans": [bo], "entities": [al]}, {"annotations": [bo]}, {"ner": [al]}, {}]
+    found = load("a.jsonl", jsonl(*({"text": "Bo met Al", **record} for record in records)))
+    assert [s.entities and len(s.entities) for s in found] == [2, 1, 1, None]
+    assert "line 4" in news[-1] and "unknown" in news[-1]
+
+
+def test_a_sentence_may_start_inside_a_record_only_where_one_could_end(load):
+    (record,) = load("a.jsonl", jsonl({"text": 'Bo left. "Why?" Al came\nRain fell.', "label": []}))
+    assert [record.words[i] for i in record.unknown_starts] == ['"', "Why", '"', "Al", "Rain"]
+    (thai,) = load("a.jsonl", jsonl({"tokens": ["ฝน"] * 100}))
+    assert thai.unknown_starts == tuple(range(1, 100))
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"heads": [2, 0, 2], "deprels": ["nsubj", "root", "obj"]},
+        {"head": ["2", "0", "2"], "deprel": ["nsubj", "root", "obj"], "deps": ["_"] * 3},
+        {"heads": [1, 1, 1], "deps": ["nsubj", "ROOT", "obj"]},
+    ],
+)
+def test_trees_as_ud_and_spacy_number_them(load, tree):
+    (sentence,) = load("a.jsonl", jsonl({"tokens": ["Bo", "met", "Al"], **tree}))
+    assert (sentence.heads, sentence.deprels) == ([2, 0, 2], ["nsubj", "root", "obj"])
+
+
+def test_hugging_faces_numbered_treebanks(load):
+    record = {"tokens": ["Bo"], "upos": [13], "lemmas": ["Bo"]}
+    assert load("a.jsonl", jsonl(record))[0].upos is None
+    with pytest.raises(InputError, match="fetch"):
+        load("a.jsonl", jsonl(record | {"feats": ["{'Case': 'Nom'}"]}))

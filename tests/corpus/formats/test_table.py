@@ -1,6 +1,7 @@
 import pytest
 
-from spacy_subword.corpus.formats import table
+from spacy_subword.corpus.formats.tables import table
+from spacy_subword.corpus.read import CorpusFile, ReadOptions
 from spacy_subword.corpus.sentence import Entity, Sentence
 from spacy_subword.errors import InputError
 
@@ -32,6 +33,16 @@ FORMS = {
     "original.bio": TABS.replace("\t", " None ").replace("Ada None", "Ada Ada_Q Ada_Q PER 0.9 Ada_Q"),
     "indexed.iob2": "1\tAda\tB-PER\t-\n2\tQuill\tI-PER\tbo\n3\tsailed\tO\t-\n"
     '1\t#\tO\t-\n2\t"\tO\t-\n3\tNA\tO\t-\n',
+    "lower.tsv": TABS.replace("B-PER", "b-per").replace("I-PER", "i-per").replace("\tO", "\to"),
+    "stacked.tsv": TABS.replace("I-PER", "I-PER|B-LOC"),
+    "titled.tsv": "Harbour corpus\t\n\n" + TABS,
+    "hash-header.txt": "# word ner\n" + TABS.replace("\t", " "),
+    "blanks.tsv": "Word\tEntity\n" + TABS.replace("B-", "").replace("I-", "").replace("\tO", ""),
+    "ids.csv": SHEET.replace("Sentence #", "id"),
+    "documents.csv": "doc,sentence,word,tag\n"
+    'a,1,Ada,B-PER\na,1,Quill,I-PER\na,1,sailed,O\nb,1,#,O\nb,1,"""",O\nb,1,NA,O',
+    "hipe.tsv": "TOKEN\tNE-COARSE-LIT\tMISC\n# hipe2022:date = 1881\n"
+    + TABS.replace("\n\n", "\tEndOfSentence\r").replace("\n", "\t_\n"),
     "sheet.csv": SHEET,
     "unnamed": SHEET,
     "title.csv": "\ufeffHarbour corpus;;\r\n\r\n" + SHEET.replace(",", ";").replace("\n", "\r\n") + ";;\r\n",
@@ -122,6 +133,14 @@ def test_an_untagged_sentence_is_reported_and_unknown(load, news):
         ("a.csv", "text,ner\nBo left,B-PER O\nAl left us,B-PER O\n", {}, "line 3: one cell lists 3 values"),
         ("a.tsv", TABS, {"columns": "word,_,ner"}, "line 1: --columns lists 3 columns, but the file has 2"),
         ("a.csv", SHEET, {"columns": "word=Wort"}, "line 2: --columns asks for 'Wort'"),
+        ("a.csv", 'id,text\n1,"Rain fell all day\n2,We left at noon\n', {}, "line 2: .*not closed"),
+        ("a.csv", 'id,text\n1,"Rain fell\n2,"We left, then"\n', {}, "line 2: .*not closed"),
+        (
+            "a.csv",
+            "id,pros,cons\n1,A very fine view,No lift at all\n",
+            {},
+            "line 2: which column .*text=pros",
+        ),
         ("a.tsv", "a\t" * 500, {}, "line 1: a table has 200 columns at most"),
     ],
     ids=lambda value: str(value)[:20],
@@ -129,3 +148,66 @@ def test_an_untagged_sentence_is_reported_and_unknown(load, news):
 def test_a_fault_is_named_with_its_line(load, name, text, options, message):
     with pytest.raises(InputError, match=f"{name}, {message}"):
         load(name, text, **options)
+
+
+def test_a_word_can_look_like_a_comment(load):
+    assert load("a.tsv", "# id = 1\n#covid=bad\tO\nyes\tO\n")[0].words == ["#covid=bad", "yes"]
+
+
+def test_a_word_with_no_tag_is_unknown(load):
+    (sentence,) = load("a.tsv", "Ada\tB-PER\nmet\tO\nBob\t_\n")
+    assert (sentence.entities, sentence.unknown_entities) == ([(0, 1, "PER")], (2,))
+
+
+@pytest.mark.parametrize(
+    "cell", ["[(1, 4, 'PER')]", '[{""start"": 1, ""end"": 4, ""text"": ""Ada"", ""labels"": [""PER""]}]']
+)
+def test_spans_in_a_cell_count_the_spaces_before_a_text(load, cell):
+    first, second = load("a.csv", f',text,entities\n0, Ada left,"{cell}"\n1,Rain,[]\n')
+    assert (first.words, first.entities, second.entities) == (["Ada", "left"], [(0, 1, "PER")], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "texts"),
+    [
+        (
+            "id,review\n1,The room was clean.\n2,Too far from town.\n",
+            {},
+            ["The room was clean.", "Too far from town."],
+        ),
+        (
+            "Nr;Kommentar\n1;Das Zimmer war sauber.\n2;Zu weit weg.\n",
+            {},
+            ["Das Zimmer war sauber.", "Zu weit weg."],
+        ),
+        ('id,text,label\n1,Lovely!,good\n2,"Cold,wet.",bad\n', {}, ["Lovely!", "Cold,wet."]),
+        ("id,评论\n1,我们明天去北京。\n", {}, ["我们明天去北京。"]),
+        ("id,text\n1,Lovely!\n,\n2,Late.\n", {}, ["Lovely!", "Late."]),
+        ("text\nLovely!\nLate.\n", {}, ["Lovely!", "Late."]),
+        ("id,mood\n1,Lovely\n2,Late\n", {"columns": "text=mood"}, ["Lovely", "Late"]),
+        ("id,mood\n1,Lovely\n2,Late\n", {}, None),
+        ("a1,Lovely\na2,Late\n", {"format": "csv"}, None),
+    ],
+)
+def test_a_pipeline_gets_the_column_of_texts_or_a_question(tmp_path, content, options, texts):
+    (path := tmp_path / "a.csv").write_text(content, "utf-8")
+    items = CorpusFile(path, ReadOptions(**options), None, raw=True).items()
+    if texts:
+        assert list(items) == texts
+    else:
+        with pytest.raises(InputError, match=r"which column.* is the text"):
+            list(items)
+
+
+def test_a_first_word_is_no_heading(load):
+    assert load("a.tsv", "Hello\tUH\nMrs.\tNNP\nQuill\tNNP\n")[0].words == ["Hello", "Mrs.", "Quill"]
+
+
+def test_a_row_with_only_an_index_ends_a_sentence(load):
+    assert [s.words for s in load("a.csv", "word,ner,\nBo,B-PER,0\n,,1\nRain,O,2\n")] == [["Bo"], ["Rain"]]
+
+
+def test_entity_types_that_look_alike(load, news):
+    (sentence,) = load("a.tsv", "a\tB-Café\nb\tI-Cafe\u0301\nc\tB-CAFÉ\n")
+    assert sentence.entities == [(0, 2, "Café"), (2, 3, "CAFÉ")]
+    assert news[-1].endswith("CAFÉ and Café count as two entity types")

@@ -1,0 +1,1 @@
+"""What annotation tools, corpus tools and spreadsheets write."""
