@@ -28,6 +28,7 @@ lazy from thinc.compat import has_cupy_gpu
 from spacy_subword.ahead import read_ahead
 from spacy_subword.errors import InputError
 from spacy_subword.extras import require
+lazy from spacy_subword.pipeline.loading import missing_for_gpus
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 600
 #: How long a job gets to remove its drafts once its parent is gone.
@@ -146,6 +147,8 @@ def _dask(address: str) -> Iterator[Executor]:
 
 def _local(workers: Workers) -> Executor:
     gpus = _gpus() if workers.use_gpus else []
+    if workers.use_gpus and (missing := missing_for_gpus()):
+        logging.getLogger(__name__).warning("using the CPU: %s", missing)
     count = workers.count or len(gpus) or os.process_cpu_count() or 1
     return _Processes([gpus[n % len(gpus)] if gpus else None for n in range(count)])
 

@@ -19,6 +19,7 @@ from udtools import Validator
 from spacy_subword.cli.convert import convert
 from spacy_subword.cli.tag import tag
 from spacy_subword.corpus.read import read
+from spacy_subword.corpus.sentence import Word
 from spacy_subword.errors import InputError
 from spacy_subword.pipeline import tagging
 
@@ -338,3 +339,22 @@ def test_a_slow_pipe_is_answered_and_workers_end_with_their_parent(model):
         assert tagger.stdout.read() == ""  # which waits for every process that holds the pipe
         watchdog.cancel()
     assert workers
+
+
+def test_a_parsed_text_passes_level_2_of_the_ud_validator(train_toy, toy_treebank):
+    nlp = spacy.load(train_toy("fast", corpus=toy_treebank))
+    tokenize = nlp.tokenizer
+
+    def with_multiword_tokens(text):
+        doc = tokenize(text)
+        parts = [Word("zu", "zu", "ADP"), Word("dem")]
+        doc._.contractions = [(token.i, parts) for token in doc if token.text == "zum"]
+        return doc
+
+    nlp.tokenizer = with_multiword_tokens
+    text = "  Cafe\u0301 zum\tHafen. Ja!\n- zum\n- 1\u00a0000 km\n\nzum"
+    source = save("a.jsonl", json.dumps({"id": "a b", "note": "", "text": text}))
+    tagging.tag_files(nlp, [source, save("b.txt", text)], Path("out.conllu"), confidence=True)
+    faults = Validator(lang="ud", level=2, output=None).validate_files(["out.conllu"])
+    assert [fault.testid for fault in faults.error_tracker] == []
+    assert sum(len(sentence.multiwords) for sentence in read("out.conllu")) == 6

@@ -140,6 +140,8 @@ def _words(source: Source, record: Record) -> list[Any] | None:
 
 
 def _cells(values: list[Any]) -> list[str]:
+    if set(map(type, values)) == {str}:
+        return values.copy()
     return [value if type(value) is str else "" if value is None else str(value) for value in values]
 
 

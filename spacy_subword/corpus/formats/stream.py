@@ -119,7 +119,7 @@ class Source:
         """The file's bytes, decompressed."""
         size = 0
         with self._open() as file:
-            while chunk := file.read(2**20):
+            while chunk := file.read(2**16):
                 if (size := size + len(chunk)) > self._limit:
                     raise self.too_large()
                 yield chunk

@@ -30,7 +30,7 @@ MAX_STRINGS = 300_000
 
 #: The line break before an item of a list, which is a sign of a sentence's end.
 _BEFORE_ITEM = re.compile(r"\n(?=[ \t]*(?:[-*+•◦▪‣·–—]|[0-9]{1,3}[.)]|[a-z]\))[ \t])")
-_TOKEN_CONFIDENCES = ("pos", "tag", "lemma", "dep")
+_TOKEN_CONFIDENCES = ("pos", "tag", "lemma", "head", "dep")
 
 
 @dataclass(slots=True)
@@ -168,13 +168,9 @@ class Annotator:
 
 def _paragraphs(item: Text, *, nfc: bool) -> list[str]:
     """What the pipeline gets: single spaces, and line breaks only before the items of a list."""
-    text = item.passage.spelling or item.passage.text
+    text = item.passage.plain() if item.passage.spelling or item.one_sentence else item.passage.text
     text = unicodedata.normalize("NFC", text) if nfc else text  # which UD defines CoNLL-U to be in
-    if (
-        item.one_sentence
-        or item.passage.spelling
-        or ("\n" not in text.rstrip() and len(text) <= MAX_PARAGRAPH)
-    ):
+    if item.one_sentence or ("\n" not in text.rstrip() and len(text) <= MAX_PARAGRAPH):
         return [text] if (text := " ".join(text.split())) else []
     parts = (
         _BEFORE_ITEM.split(own) for own in split_paragraphs(text.splitlines(keepends=True)) if own.strip()

@@ -86,10 +86,11 @@ def sentence_records(
 ) -> Iterator[Record]:
     """Tokens are split at the edges of entities, and sentences joined where an entity crosses them."""
     edges = sorted({edge for start, end, _ in spans or () for edge in (start, end)})
-    pieces = []
-    for start, end in tokens:
-        cuts = [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
-        pieces += [pair for pair in pairwise(cuts) if text[slice(*pair)].strip()]
+    pieces = tokens
+    if not {edge for token in tokens for edge in token}.issuperset(edges):
+        inner = ([a, *edges[bisect_right(edges, a) : bisect_left(edges, b)], b] for a, b in tokens)
+        pieces = [pair for cuts in inner for pair in pairwise(cuts)]
+    pieces = [(start, end) for start, end in pieces if text[start:end].strip()]
     begins = [start for start, _ in pieces]
     entities = [(bisect_left(begins, a), bisect_left(begins, b), label) for a, b, label in spans or ()]
     tags = to_tags([span for span in entities if span[0] < span[1]], len(pieces))

@@ -21,7 +21,7 @@ _SAMPLE_BLOCKS = 2000
 def read_xml(source: Source, chunks: Iterable[bytes | str]) -> Iterator[Sentence | Passage]:
     found = events(source, chunks)
     root = next(found)
-    found, name = chain([root], found), str(root.name).rpartition(":")[2]
+    found, name = chain([root], found), str(root[1]).rpartition(":")[2]
     if name == "XMI":
         return read_records(source, _cas_records(source, found))
     paragraphs = blocks(source, found, tei=name.lower().startswith("tei"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
@@ -43,6 +44,7 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: _CONTROLS.get(match[1], match[1]), text) if "\\" in text else text
 
 
+@lru_cache(maxsize=2**16)
 def _values(cell: str) -> list[tuple[str | None, str]]:
     """`_` is no annotation, and `*` one with no value."""
     if cell == "_":
@@ -81,7 +83,8 @@ class _Reader:
         block = _Block()
         for number, line in self._stream:
             if line.strip() and not line.startswith("#"):
-                cells = [cell.strip(" ") for cell in line.rstrip("\r\n").split("\t")]
+                cells = line.rstrip("\r\n").split("\t")
+                cells = [cell.strip(" ") for cell in cells] if " " in line else cells
                 if not (place := _ROW.match(line)) or len(cells) < self._width or not cells[2].strip():
                     raise self._stream.error(
                         number, f"expected a token's number, its offsets and {self._width - 2} cells"
