@@ -26,7 +26,8 @@ class Words(WordLayer):
         for word, count in corpus.words.items():
             counts[word.lower()] += count
         known = self.data.setdefault("counts", {})
-        for word, count in counts.most_common(self.max_words):
+        # Ties go by the alphabet: in the corpus's order, they would spell out its sentences.
+        for word, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[: self.max_words]:
             if count > 1 or word in known:
                 known[word] = known.get(word, 0) + count
 
