@@ -21,6 +21,7 @@ lazy from spacy_subword.corpus.formats.docbin import to_docbin
 
 #: What a sentence can have, by the name that a report gives it.
 _LAYERS = {own.field: own.field for own in (*WORD_ANNOTATIONS, ENTITIES)} | {"trees": "heads"}
+_MULTIWORD, _START, _TAG = "multiword token", "possible sentence start", "unknown-entity mark"
 
 
 class OutputFormat(NamedTuple):
@@ -32,23 +33,23 @@ class OutputFormat(NamedTuple):
 
 
 def _in_table(kind: str) -> bool:
-    return kind in _LAYERS or kind in ("doc value", "misc value") or kind.startswith("column_")
+    return kind in _LAYERS or kind in ("doc value", "misc value", _START, _TAG) or kind.startswith("column_")
 
 
 OUTPUTS = {
     "conllu": OutputFormat(".conllu"),
     "jsonl": OutputFormat(".jsonl"),
-    "iob2": OutputFormat(".iob2", holds={"entities"}.__contains__),
+    "iob2": OutputFormat(".iob2", holds={"entities", _TAG}.__contains__),
     "spacy": OutputFormat(".spacy"),
     "csv": OutputFormat(".csv", partial(writers.to_table, delimiter=","), _in_table),
     "tsv": OutputFormat(".tsv", partial(writers.to_table, delimiter="\t"), _in_table),
     "vertical": OutputFormat(
-        ".vrt", writers.to_vertical, {*_LAYERS, "id", "doc value", "multiword token"}.__contains__
+        ".vrt", writers.to_vertical, {*_LAYERS, "id", "doc value", _MULTIWORD, _TAG}.__contains__
     ),
     "label-studio": OutputFormat(
         ".json",
         writers.to_label_studio,
-        lambda kind: kind == "entities" or kind not in (*_LAYERS, "multiword token"),
+        lambda kind: kind == "entities" or kind not in (*_LAYERS, _MULTIWORD, _TAG),
     ),
     "webanno": OutputFormat(".tsv", writers.to_webanno, _LAYERS.__contains__),
 }
@@ -96,6 +97,15 @@ def input_files(source: Path, output: Output, report: Report | None) -> list[Pat
     return [file for file in files if file.resolve() != own] if own else files
 
 
+def _structure(sentence: Sentence) -> Counter[str]:
+    parts = {
+        _MULTIWORD: sentence.multiwords,
+        _START: sentence.unknown_starts,
+        _TAG: sentence.unknown_entities,
+    }
+    return Counter({kind: len(own) for kind, own in parts.items()})
+
+
 def convert_corpus(
     source: Path,
     target: Path,
@@ -117,7 +127,7 @@ def convert_corpus(
             for sentence in CorpusFile(path, options, report, notes=True).sentences():
                 counts.update(name for name, field in _LAYERS.items() if getattr(sentence, field) is not None)
                 if to not in ("conllu", "jsonl", "spacy"):
-                    counts.update(tally(sentence) + Counter({"multiword token": len(sentence.multiwords)}))
+                    counts.update(tally(sentence) + _structure(sentence))
                 sizes.update(sentence=1, word=len(sentence.words))
                 yield sentence
 

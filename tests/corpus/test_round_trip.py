@@ -92,6 +92,7 @@ def test_the_formats_of_other_tools_keep_the_annotation(to, sentences):
     for before, after in zip(sentences, read_back(sentences, to), strict=True):
         for layer in ("words", "lemmas", "upos", "feats", "entities", "heads", "deprels"):
             assert getattr(before, layer) == getattr(after, layer), layer
+        assert before.unknown_starts == after.unknown_starts or to in ("vertical", "webanno")
         assert before.xpos == after.xpos or (to == "vertical" and "_" in before.xpos)
 
 

@@ -10,10 +10,10 @@ from spacy_subword.corpus.formats.build import BLANK, Builder
 from spacy_subword.corpus.formats.misc import (
     NO_SPACE,
     UNDERSCORE_TAG,
-    UNKNOWN_START,
     MiscEntities,
     has,
     spacing,
+    unknown_starts,
 )
 from spacy_subword.corpus.formats.roles import Roles, choose_roles
 from spacy_subword.corpus.formats.stream import Stream
@@ -204,10 +204,7 @@ class Parser:
         if annotated and UNDERSCORE_TAG in notes:
             pairs = zip(sentence.xpos or [None] * len(misc), misc, strict=True)
             sentence.xpos = ["_" if has(value, UNDERSCORE_TAG) else tag for tag, value in pairs]
-        if UNKNOWN_START in notes:
-            sentence.unknown_starts = tuple(
-                i for i, value in enumerate(misc) if i and has(value, UNKNOWN_START)
-            )
+        sentence.unknown_starts = unknown_starts(misc)
         sentence.multiwords, sentence.guessed_cuts = rows.multiwords, GUESSED_CUTS in rows.comments
 
         spaces = spacing(misc)

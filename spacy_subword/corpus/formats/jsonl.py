@@ -11,7 +11,7 @@ from spacy_subword.corpus.formats.tools.exports import unwrap
 from spacy_subword.corpus.sentence import Passage, Sentence
 
 #: The most characters in one record.
-MAX_RECORD = 50_000_000
+MAX_RECORD = 300_000_000
 
 _SPACE = re.compile(r"\s*")
 _decode = json.JSONDecoder().raw_decode

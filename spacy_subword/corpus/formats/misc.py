@@ -32,6 +32,12 @@ def spacing(misc: Sequence[str]) -> list[bool]:
     ]
 
 
+def unknown_starts(misc: Sequence[str]) -> tuple[int, ...]:
+    if UNKNOWN_START not in "".join(misc):
+        return ()
+    return tuple(i for i, value in enumerate(misc) if i and has(value, UNKNOWN_START))
+
+
 def other_items(value: str, entity_key: str | None = None) -> str | None:
     """What is left of MISC once the readers have taken what they know."""
     known = (NO_SPACE, "NoSpaceAfter", "EndOfSentence", UNDERSCORE_TAG, UNKNOWN_START, "_", "")

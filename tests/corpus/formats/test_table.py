@@ -183,6 +183,8 @@ def test_spans_in_a_cell_count_the_spaces_before_a_text(load, cell):
         ('id,text,label\n1,Lovely!,good\n2,"Cold,wet.",bad\n', {}, ["Lovely!", "Cold,wet."]),
         ("id,评论\n1,我们明天去北京。\n", {}, ["我们明天去北京。"]),
         ("id,text\n1,Lovely!\n,\n2,Late.\n", {}, ["Lovely!", "Late."]),
+        ("id,review,url\n1,A very fine view,a.example/?id=1\n", {}, ["A very fine view"]),
+        ("nr,opinion,via\n1,A very fine view,E-mail\n", {}, None),
         ("text\nLovely!\nLate.\n", {}, ["Lovely!", "Late."]),
         ("id,mood\n1,Lovely\n2,Late\n", {"columns": "text=mood"}, ["Lovely", "Late"]),
         ("id,mood\n1,Lovely\n2,Late\n", {}, None),

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from spacy_subword.corpus.formats.build import BLANK, Builder
-from spacy_subword.corpus.formats.misc import other_items, spacing
+from spacy_subword.corpus.formats.misc import other_items, spacing, unknown_starts
 from spacy_subword.corpus.formats.offsets import possible_starts
 from spacy_subword.corpus.formats.roles import (
     Roles,
@@ -102,6 +102,7 @@ def _read_words(
         if prefix:
             cells["word"] = [word.removeprefix(prefix) for word in cells["word"]]
         sentence = build(lines, cells)
+        sentence.unknown_starts = unknown_starts(cells.get("misc", ()))
         if spaced:
             sentence.spaces = spacing(cells["misc"])
         if len(lines) > _LONG_SENTENCE:

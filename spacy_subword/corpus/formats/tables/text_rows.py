@@ -38,30 +38,32 @@ def text_column(
     if given := given_roles(source, line, len(columns), names):
         column = given.get("text", given.get("word", 0))
         return column if "word" not in given or is_prose(columns[column]) else None
-    unbroken = unbroken or _are_ids(columns[0])
     spans, roles = span_columns(columns), [named_role(name) for name in names]
-    headed = [i for i, role in enumerate(roles) if role == "text"]
-    headed += [i for i, name in enumerate(names) if TEXT_NAMES.fullmatch(name)]
     prose = [i for i, cells in enumerate(columns) if i not in spans and is_prose(cells)]
-    has_tags = any(
-        kind(cells) in ("ner", "upos", "feats") for i, cells in enumerate(columns) if i not in spans
-    )
     if "word" in roles:
         return roles.index("word") if roles.index("word") in prose else None
-    found = [i for i in (*headed, *(i for i, role in enumerate(roles) if role == "sentence")) if i in prose]
-    if found and (not has_tags or roles[found[0]]):
-        return found[0]
-    if not spans and (has_tags or (not prose and not _WORD_TABLE_ROLES.isdisjoint(roles))):
+    headed = [i for i, role in enumerate(roles) if role == "text"]
+    headed += [i for i, name in enumerate(names) if TEXT_NAMES.fullmatch(name)]
+    for i in (*headed, *(i for i, role in enumerate(roles) if role == "sentence")):
+        if i in prose:
+            return i
+
+    # No heading settles it, so the cells must: first any sign of words, then the only column of prose.
+    unbroken = unbroken or _are_ids(columns[0])
+    kinds = {kind(cells) for i, cells in enumerate(columns) if i not in spans}
+    has_tags = not kinds.isdisjoint(("ner", "upos"))
+    if not spans and not prose and (has_tags or "feats" in kinds or not _WORD_TABLE_ROLES.isdisjoint(roles)):
         return None
     if headed and not prose and (spans or (unbroken and (source.raw or "tag" not in roles))):
         return headed[0]
+    if has_tags and not spans and not (source.raw and unbroken):
+        return None
     first = next((i for i, cells in enumerate(columns) if not cells[0].isdecimal()), None)
-    if len(prose) == 1 and (unbroken or prose[0] == first):
+    if len(prose) == 1 and (spans or not has_tags) and (unbroken or prose[0] == first):
         return prose[0]
-    if spans or (
-        unbroken and len(columns) > 1 and (prose or (source.raw and (names or _are_ids(columns[0]))))
-    ):
-        raise source.error(line, _question(columns, names, [*prose, *range(len(columns) - 1, -1, -1)][0]))
+    could_be_ids = source.raw and (names or _are_ids(columns[0]))
+    if spans or (unbroken and len(columns) > 1 and (prose or could_be_ids)):
+        raise source.error(line, _question(columns, names, prose[0] if prose else len(columns) - 1))
     return None
 
 

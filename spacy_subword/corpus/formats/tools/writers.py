@@ -15,7 +15,7 @@ from spacy_subword.corpus.annotations import WORD_ANNOTATIONS
 from spacy_subword.corpus.formats.stream import BOM
 from spacy_subword.corpus.formats.tables.table import OWN_HEADINGS
 from spacy_subword.corpus.reshape import surface_text
-from spacy_subword.corpus.sentence import Sentence
+from spacy_subword.corpus.sentence import Place, Sentence
 from spacy_subword.corpus.write import entity_offsets, misc_cells, place_fields
 
 #: Sentences, each with the name that it gets if it has no id.
@@ -43,6 +43,10 @@ def _sampled(named: Named) -> tuple[list[Sentence], Named]:
     return [sentence for sentence, _ in head], chain(head, named)
 
 
+def _confident(sample: list[Sentence]) -> list[str]:
+    return list(dict.fromkeys(layer for sentence in sample for layer in sentence.confidences or ()))
+
+
 def _document(sentence: Sentence) -> Any:
     return sentence.place.doc if sentence.place else (sentence.notes or {}).get("doc")
 
@@ -50,7 +54,7 @@ def _document(sentence: Sentence) -> Any:
 def to_table(named: Named, delimiter: str) -> Iterator[str]:
     """A word a row. Excel needs the byte-order mark to open a CSV file as UTF-8."""
     sample, named = _sampled(named)
-    confident = list(dict.fromkeys(layer for sentence in sample for layer in sentence.confidences or ()))
+    confident = _confident(sample)
     meta = list(dict.fromkeys(key for sentence in sample if sentence.place for key in sentence.place.meta))
     placed = ["start", "end"] * any(sentence.place and sentence.place.starts for sentence in sample)
 
@@ -61,21 +65,14 @@ def to_table(named: Named, delimiter: str) -> Iterator[str]:
     names = [*OWN_HEADINGS, *_LAYERS, "ner", *(f"{layer}_confidence" for layer in confident), "misc", *placed]
     yield BOM * (delimiter == ",") + text([[*names, *(f"meta.{notes.cell(key)}" for key in meta)]])
     for number, (sentence, _) in enumerate(named, 1):
-        length, place = len(sentence.words), sentence.place
-        missing: list[Any] = [None] * length
+        place = sentence.place or Place(None, {})
+        feats = sentence.feats and ["_" if own == "" else own for own in sentence.feats]
         misc = misc_cells(replace(sentence, place=None, multiwords=[], confidences=None, xpos=None), None)[0]
-        columns: list[list[Any]] = [sentence.words, *_labels(sentence, confident), misc]
-        columns[1 + list(_LAYERS).index("feats")] = [
-            own if own != "" else "_" for own in sentence.feats or [None] * length
-        ]
-        columns += [
-            own or missing for own in ((place.starts, place.ends) if place else (None, None))[: len(placed)]
-        ]
-        fields = [_as_text(place.meta.get(key) if place else None) for key in meta]
-        first = [_as_text(_document(sentence)), number]
-        yield text(
-            [*first, i, *map(_as_text, row), *fields] for i, row in enumerate(zip(*columns, strict=True), 1)
-        )
+        columns: list[Any] = [sentence.words, *_labels(replace(sentence, feats=feats), confident), misc]
+        columns += [own or [None] * len(misc) for own in (place.starts, place.ends) if placed]
+        first, last = [_as_text(_document(sentence)), number], [_as_text(place.meta.get(key)) for key in meta]
+        rows = enumerate(zip(*columns, strict=True), 1)
+        yield text([*first, i, *map(_as_text, row), *last] for i, row in rows)
 
 
 def _as_text(value: Any) -> Any:
@@ -88,7 +85,7 @@ def _as_text(value: Any) -> Any:
 def to_vertical(named: Named) -> Iterator[str]:
     """The columns are fixed, so one corpus configuration serves. `<g/>` stands where there is no space."""
     sample, named = _sampled(named)
-    confident = list(dict.fromkeys(layer for sentence in sample for layer in sentence.confidences or ()))
+    confident = _confident(sample)
     names = ["word", *_LAYERS, "ner", *(f"{layer}_confidence" for layer in confident)]
     yield f"<!-- #vrt positional-attributes: {' '.join(names)} -->\n"
     closing, document = "", None
