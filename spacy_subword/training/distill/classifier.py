@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import get_torch_default_device
 
 from spacy_subword.errors import InputError
+from spacy_subword.layers.nn.precision import uses_bfloat16
 from spacy_subword.text.entities import is_tag, to_spans
 from spacy_subword.vectors.transformer import pretrained
 
@@ -57,6 +58,7 @@ class TokenClassifier:
             return_overflowing_tokens=True,
         )
         ids, best = rows["input_ids"], dict[int, list[int]]()
+        device = self._model.device.type
         for group in batched(sorted(range(len(ids)), key=lambda n: len(ids[n])), _ROWS_A_PASS, strict=False):
             inputs = self._tokenizer.pad(
                 {"input_ids": [ids[n] for n in group]},
@@ -64,7 +66,7 @@ class TokenClassifier:
                 return_tensors="pt",
                 verbose=False,
             )
-            with torch.inference_mode():
+            with torch.inference_mode(), torch.autocast(device, torch.bfloat16, uses_bfloat16(device)):
                 scores = self._model(**inputs.to(self._model.device)).logits
             best |= dict(zip(group, scores.argmax(dim=-1).tolist(), strict=True))
         labels: list[list[str | None]] = [[None] * len(sentence) for sentence in sentences]
