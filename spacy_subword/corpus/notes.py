@@ -53,15 +53,17 @@ def other_comments(sentence: Sentence) -> list[str]:
 
 def conllu_comments(sentence: Sentence, name: str, text: str | None) -> list[str]:
     """The sentence's own comments in their order, with an id and a text where it has none, and its fields."""
-    lines = _comments(sentence) if sentence.notes else []
-    if sentence.place and (sentence.place.opens_document or sentence.place.opens_paragraph):
-        lines += _opening(sentence.place)
+    place = sentence.place
+    lines = _opening(place) if place and (place.opens_document or place.opens_paragraph) else []
+    if not sentence.notes:
+        return [*lines, f"# sent_id = {name}", *([f"# text = {cell(text)}"] if text else ())]
+    lines += _comments(sentence)
     own = {"sent_id": shown(name_of(sentence, name)), "text": text and cell(text)}
     for match in filter(None, map(_OWN_COMMENT.match, lines)):
         own[match[1]] = None
     at = next((i for i, line in enumerate(lines) if not _OPENING.match(line)), len(lines))
     lines[at:at] = [f"# {key} = {value}" for key, value in own.items() if value]
-    for key, value in (sentence.notes or {}).items():
+    for key, value in sentence.notes.items():
         misfit = key not in _CONLLU_PARTS or (key != "id" and not isinstance(value, list))
         if misfit and per_word(sentence, key) is None:
             lines.append(f"# {'field_' * (key in own)}{cell(key)} = {shown(value)}")

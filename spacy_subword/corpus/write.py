@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -32,17 +33,26 @@ def write_conllu(sentences: Iterable[Sentence], file: TextIO) -> None:
 def to_conllu(sentence: Sentence, name: str) -> str:
     """One sentence and the blank line after it. It has a `# text` if its spacing is known."""
     misc, token_misc = misc_cells(sentence, sentence.entity_tags())
-    layers = (*(getattr(sentence, own.field) for own in WORD_ANNOTATIONS), sentence.heads, sentence.deprels)
-    columns = [map(_CELLS.__getitem__, own) if own else repeat("_") for own in (sentence.words, *layers)]
     graph = sentence.notes and notes.per_word(sentence, "enhanced")
-    graphs = ("_" if value is None else notes.shown(value) for value in graph) if graph else repeat("_")
-    rows = [*map("\t".join, zip(_IDS[len(misc)], *columns, graphs, misc, strict=False)), ""]
+    graphs = graph and [None if value is None else notes.shown(value) for value in graph]
+    heads = list(map(_NUMBERS.__getitem__, sentence.heads or ()))
+    rows = _rows([_IDS[len(misc)], *_FIELDS(sentence), heads, sentence.deprels, graphs, misc])
     for (start, end, form), own in zip(sentence.multiwords, token_misc, strict=True):
         rows[start] = f"{start + 1}-{end}\t{cell(form)}" + "\t_" * 7 + f"\t{own}\n{rows[start]}"
     for after, row in reversed(notes.empty_nodes(sentence)) if sentence.notes else ():
         rows[after] = f"{row}\n{rows[after]}"
     comments = notes.conllu_comments(sentence, name, surface_text(sentence) if sentence.spaces else None)
     return "\n".join([*comments, *[GUESSED_CUTS] * sentence.guessed_cuts, *rows, ""])
+
+
+def _rows(columns: list[Any]) -> list[str]:
+    """A row for each word, and an empty one. Cells are looked into only if the whole shows a need."""
+    filled = [_BLANKS if not own else own if all(own) else [value or "_" for value in own] for own in columns]
+    rows = list(map("\t".join, zip(*filled, strict=False)))
+    text = "".join(rows)
+    if text.count("\t") != len(rows) * (len(columns) - 1) or "\n" in text or "\r" in text or "\0" in text:
+        rows = ["\t".join(map(cell, row)) for row in zip(*filled, strict=False)]
+    return [*rows, ""]
 
 
 def misc_cells(sentence: Sentence, entity_tags: list[str] | None) -> tuple[list[str], list[str]]:
@@ -53,7 +63,8 @@ def misc_cells(sentence: Sentence, entity_tags: list[str] | None) -> tuple[list[
     if place and place.starts and place.ends:
         ranges = [f"TokenRange={start}:{end}" for start, end in zip(place.starts, place.ends, strict=True)]
     tokens = []
-    for (start, end, _), own in zip(sentence.multiwords, notes.multiword_misc(sentence), strict=True):
+    others = notes.multiword_misc(sentence) if sentence.multiwords else []
+    for (start, end, _), own in zip(sentence.multiwords, others, strict=True):
         items = (NO_SPACE * (not spaces[end - 1]), ranges[end - 1] if ranges else None, own)
         tokens.append("|".join(filter(None, items)) or "_")
         spaces[start:end] = [True] * (end - start)
@@ -62,7 +73,9 @@ def misc_cells(sentence: Sentence, entity_tags: list[str] | None) -> tuple[list[
     misc = list(map(_MISC.__getitem__, labels))
     for i in sentence.unknown_starts:
         misc[i] = f"{misc[i]}|{UNKNOWN_START}".removeprefix("_|")
-    for column in filter(None, [ranges, *notes.misc_columns(sentence)]):
+    for column in filter(
+        None, [ranges, *(notes.misc_columns(sentence) if sentence.notes or sentence.confidences else ())]
+    ):
         misc = [a if not b else b if a == "_" else f"{a}|{b}" for a, b in zip(misc, column, strict=True)]
     return misc, tokens
 
@@ -77,19 +90,19 @@ def misc_entity(key: str, tag: str) -> str:
     return f"{key}=" + tag.replace("|", "\\p")
 
 
-# Text repeats, so most cells are looked up without running any Python.
-_CELLS, _MISC = Memo(cell, 200_000), Memo(_misc)
+_FIELDS = attrgetter("words", *(annotation.field for annotation in WORD_ANNOTATIONS))
+_BLANKS = repeat("_")
+_NUMBERS, _MISC = Memo[int | None, str](cell), Memo(_misc)
 _JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _IDS = Memo[int, list[str]](lambda length: list(map(str, range(1, length + 1))), 200)
 
 
 def to_iob2(sentence: Sentence, name: str) -> str:
     """Each word and its entity tag, which is `_` if entities are not annotated."""
-    tags = sentence.entity_tags() or ["_"] * len(sentence.words)
-    columns = [map(_CELLS.__getitem__, own) for own in (sentence.words, tags)]
+    columns: list[Any] = [sentence.words, sentence.entity_tags()]
     if sure := (sentence.confidences or {}).get("entity"):
-        columns.append(map(_CELLS.__getitem__, [None if value is None else str(value) for value in sure]))
-    return "\n".join([*map("\t".join, zip(*columns, strict=True)), "\n"])
+        columns.append([None if value is None else str(value) for value in sure])
+    return "\n".join([*_rows(columns), ""])
 
 
 def to_jsonl(sentence: Sentence, name: str) -> str:

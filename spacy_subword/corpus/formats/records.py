@@ -183,7 +183,7 @@ class _Lists:
         self._build = Builder(source, {role: columns[i] for role, i in roles.items()}, underscore_tags=True)
 
     def sentence(self, line: int, record: Record, text: str | None) -> Sentence:
-        words = [word.strip() or word for word in _cells(_words(self._source, record) or [])]
+        words = [word.strip(" ") or word for word in _cells(_words(self._source, record) or [])]
         cells = {"word": [word if not word.isspace() else "_" for word in words]}
         for role, key in self.keys.items():
             if role != "word" and (values := record.get(key)) is not None:

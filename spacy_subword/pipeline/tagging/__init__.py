@@ -18,7 +18,13 @@ from spacy_subword.corpus.write import WRITERS, writing
 from spacy_subword.errors import InputError
 from spacy_subword.files import Output
 from spacy_subword.pipeline.loading import load_pipeline
-from spacy_subword.pipeline.tagging.annotator import Annotator, Result, annotate, cached_annotator
+from spacy_subword.pipeline.tagging.annotator import (
+    Annotator,
+    Result,
+    annotate,
+    cached_annotator,
+    undisturbed,
+)
 from spacy_subword.pipeline.tagging.batches import Item, ItemBatch, in_batches, read_items
 from spacy_subword.pipeline.tagging.fill import Template
 from spacy_subword.workers import in_order
@@ -130,7 +136,8 @@ def write_tagged(
     else:
         texts = render(how.to, (pair for result in counted() for pair in result.named))
     filling = len(files) == 1 and any(isinstance(item, Template) for item in first.items)
-    _write(texts, target, how.options.encoding if filling else "utf-8")
+    with undisturbed():
+        _write(texts, target, how.options.encoding if filling else "utf-8")
     if unplaced and report:
         report(f"left out {', '.join(sorted(unplaced))}, which the file has no column for; try --to jsonl")
     return words

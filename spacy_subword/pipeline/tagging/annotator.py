@@ -1,5 +1,6 @@
 """Turning batches into output with one pipeline."""
 
+import gc
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -205,6 +206,18 @@ def _confidences(docs: list[Doc]) -> dict[str, list[float | None]]:
     }
 
 
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Keep the garbage collector from going through all of spaCy and torch for every few batches."""
+    frozen = gc.get_freeze_count()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not frozen:
+            gc.unfreeze()
+
+
 @lru_cache(maxsize=2)
 def cached_annotator(model: str, gpu_id: int, saved_at: int = 0) -> Annotator:
     """`saved_at` keeps a worker that outlives its model from using the old one."""
@@ -212,4 +225,6 @@ def cached_annotator(model: str, gpu_id: int, saved_at: int = 0) -> Annotator:
 
 
 def annotate(model: str, gpu_id: int, to: str, confidence: bool, batch: ItemBatch) -> Result:
-    return cached_annotator(model, gpu_id)(batch, to, confidence)
+    annotator = cached_annotator(model, gpu_id)
+    with undisturbed():
+        return annotator(batch, to, confidence)
