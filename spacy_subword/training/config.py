@@ -31,20 +31,22 @@ def make_config(recipe: Recipe, facts: Facts) -> Config:
     base = None if recipe.start_from is None else Base.find(recipe.start_from)
     lang = recipe.lang or (base.meta["lang"] if base else "")
     heads = _heads(recipe, facts, _preset(recipe, facts, to_preset, HEADS))
+    if base and not recipe.heads:
+        heads = base.worth_training(heads, facts)
     preset = _preset(recipe, facts, to_preset, heads)
-    schedule = preset.schedule
+    schedule, asked = preset.schedule, to_preset.get("schedule", ())
     if base:
-        halved = base.schedule(schedule, lang, facts, heads)
-        schedule = schedule.model_copy(
-            update={k: v for k, v in halved.items() if k not in to_preset.get("schedule", ())}
-        )
+        changes = base.schedule(schedule, lang, facts, heads)
+        schedule = schedule.model_copy(update={key: changes[key] for key in changes if key not in asked})
+    training = make_schedule(facts.n_words + facts.n_labelled, schedule)
+    dropout = training["dropout"]
     config: Tree = {
         "paths": {"train": absolute(recipe.train), "dev": absolute(recipe.dev or recipe.train)},
         "system": {"seed": recipe.seed},
         "nlp": {"lang": spacy_language(lang), "tokenizer": {"@tokenizers": _TOKENIZER}},
         "components": _components(preset, heads),
         "corpora": _corpora(recipe, facts, heads),
-        "training": make_schedule(facts.n_words + facts.n_labelled, schedule),
+        "training": training,
         "initialize": {"before_init": {"@callbacks": "spacy_subword.SetLanguage.v1", "code": lang}},
     }
     config["corpora"]["train"]["repeats"] = repeats(facts.n_words, facts.n_labelled, schedule)
@@ -52,9 +54,9 @@ def make_config(recipe: Recipe, facts: Facts) -> Config:
     _set_sources(config, recipe)
     if base:
         base.start(config, lang, facts, heads)
-    config["training"]["score_weights"] = _score_weights(
-        facts, heads, [*base.factories.values()] if base else []
-    )
+    if "dropout" in asked:  # in place of any exact rate that is not the user's
+        training["dropout"] = dropout
+    training["score_weights"] = _score_weights(facts, heads, [*base.factories.values()] if base else [])
     config["nlp"]["pipeline"] = list(config["components"])
 
     defaults = spacy.util.load_config(spacy.language.DEFAULT_CONFIG_PATH)
@@ -90,8 +92,6 @@ def _preset(recipe: Recipe, facts: Facts, changes: Tree, heads: Collection[str])
         "without_vectors": recipe.vectors is None and not sets_pieces,
     }
     preset = resolve_preset(recipe.preset, applies, changes)
-    if "dropout" in changes.get("schedule", ()):
-        preset.config.get("training", {}).pop("dropout", None)
     if preset.needs_vectors and recipe.vectors is None and recipe.start_from is None:
         raise InputError(f"the preset {recipe.preset} needs --vectors: {preset.needs_vectors}")
     if isinstance(layers := preset.encoder.get("layers"), dict):

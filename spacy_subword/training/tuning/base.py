@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import spacy
 
+from spacy_subword.corpus.annotations import TREE
 from spacy_subword.errors import InputError
 from spacy_subword.training.data.facts import FEW_WORDS, Facts
 from spacy_subword.training.preset import ENCODER, HEADS, Tree, merge
@@ -58,6 +59,12 @@ class Base:
     def is_moved(self, lang: str, facts: Facts) -> bool:
         """Whether the model is to learn another language, in place of knowing its own better."""
         return lang != self.meta["lang"] and facts.n_words >= _ENOUGH_TO_MOVE
+
+    def worth_training(self, heads: list[str], facts: Facts) -> list[str]:
+        """Corrections that happen to have trees are too few to make a parser for a pipeline that has none."""
+        if facts.n_words >= FEW_WORDS or TREE.head in self.factories.values():
+            return heads
+        return [name for name in heads if name != TREE.head] or heads
 
     def schedule(self, schedule: Schedule, lang: str, facts: Facts, taught: Collection[str]) -> Tree:
         """What fine-tuning changes in a preset's schedule."""
@@ -110,7 +117,10 @@ class Base:
             }
 
     def _components(self, fresh: Tree) -> Tree:
-        """The saved components, and among them those of the `fresh` heads that the pipeline lacks."""
+        """The saved components, and among them those of the `fresh` heads that the pipeline lacks.
+
+        A new head runs after the one that finds the sentences, and leaves that job to it.
+        """
         factories = self.factories
         blocks = {name: self._block(name) for name in factories}
         names = list(factories)
@@ -118,9 +128,11 @@ class Base:
             if name in names:
                 raise InputError(f"{self.folder} has another kind of component under the name {name}")
             earlier = (ENCODER, *HEADS[: HEADS.index(name)])
-            names.insert(max(n for n, old in enumerate(names) if factories[old] in earlier) + 1, name)
+            finders = [old for old in names if blocks[old].get("model", {}).get("sentences")]
+            before = [old for old in names if factories[old] in earlier] + finders[:1]
+            names.insert(max(map(names.index, before)) + 1, name)
             model = fresh[name]["model"]
-            model["sentences"] = not any(block.get("model", {}).get("sentences") for block in blocks.values())
+            model["sentences"] = not finders
             if "upstream" in model.get("tok2vec", ()):
                 model["tok2vec"]["upstream"] = next(old for old in names if factories.get(old) == ENCODER)
             blocks[name], factories[name] = fresh[name], name

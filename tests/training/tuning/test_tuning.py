@@ -69,8 +69,8 @@ def test_a_new_head_joins_the_one_encoder_and_other_components_stay(tiny, assets
         tmp_path / "m",
     )
     nlp = spacy.load(tmp_path / "m")
-    assert nlp.pipe_names == ["subword_encoder", "subword_tagger", "entity_ruler", "subword_ner"]
-    assert nlp.get_pipe("subword_encoder").listening_components == ["subword_tagger", "subword_ner"]
+    assert nlp.pipe_names == ["subword_encoder", "entity_ruler", "subword_ner", "subword_tagger"]
+    assert nlp.get_pipe("subword_encoder").listening_components == ["subword_ner", "subword_tagger"]
     assert nlp.get_pipe("subword_ner").labels == base.get_pipe("subword_ner").labels
     assert (nlp("xx")[0].ent_type_, bool(nlp("xx")[0].pos_)) == ("X", True)
 
@@ -118,3 +118,20 @@ def test_only_a_new_type_gets_made_up_mentions_and_nothing_around_them_is_labell
     made = list(more_mentions(sentences, str(demo_model), 0))
     assert {tag for sentence in made for tag in sentence.entity_tags()} == {"_", "B-DRUG"}
     assert {sentence.words[sentence.entities[0].start] for sentence in made} > set(NAMES)
+
+
+def test_a_few_trees_add_a_parser_only_when_it_is_asked_for(assets):
+    def has_parser(n_words, heads=()):
+        recipe = Recipe(["a"], "", start_from=assets.parent / "tests" / "saved" / "format-1", heads=heads)
+        return "subword_parser" in make_config(recipe, Facts({"upos", "heads"}, n_words, 0.1))["components"]
+
+    assert [has_parser(100), has_parser(100, ["parser"]), has_parser(20_000)] == [False, True, True]
+
+
+def test_a_parser_keeps_its_trees_while_another_head_learns(train_toy, toy_treebank, entities, tmp_path):
+    base = train_toy(
+        "fast", corpus=toy_treebank, overrides={"schedule.steps": 40, "training.eval_frequency": 40}
+    )
+    train(Recipe([entities], "", start_from=base, overrides=SHORT | {"schedule.steps": 20}), tmp_path)
+    before, after = (evaluate(spacy.load(model), read(toy_treebank)).scores for model in (base, tmp_path))
+    assert after["las"] > before["las"] - 0.02 > 0.1
