@@ -9,6 +9,9 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
+from spacy.cli.init_config import init_config
+from thinc.api import Config
+
 from spacy_subword.corpus.read import read
 from spacy_subword.corpus.reshape import surface_text
 from spacy_subword.corpus.sentence import Sentence
@@ -24,6 +27,20 @@ _MORE_ENGLISH = ["lemma-paper/en_ewt", "wikiann/en", "sigmorphon-2019/en_ewt"]
 def python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def stock_config(train: Path, dev: Path, transformer: str | None) -> Config:
+    """spaCy's own `efficiency` config for Hungarian, or its transformer one with a tagger."""
+    heads = ["morphologizer"] if transformer else ["morphologizer", "trainable_lemmatizer"]
+    config = init_config(lang="hu", pipeline=heads, gpu=bool(transformer), silent=True)
+    for part, path in (("train", train), ("dev", dev)):
+        config["corpora"][part] = {"@readers": "spacy_subword.Corpus.v1", "path": f"${{paths.{part}}}"}
+        config["paths"][part] = str(path)
+    config["training"]["max_steps"] = 3000
+    if transformer:
+        config["components"]["transformer"]["model"]["name"] = transformer
+        config["system"]["gpu_allocator"] = None
+    return config
 
 
 class Workshop:
@@ -62,28 +79,17 @@ class Workshop:
         path.with_suffix(".txt").write_text("\n\n".join(texts), encoding="utf-8")
         return path, sum(len(sentence.words) for sentence in sentences)
 
-    def stock_config(self, transformer: bool = False) -> Path:
-        """spaCy's own `efficiency` config for the Hungarian data, or its transformer one with a tagger."""
-        from spacy.cli.init_config import init_config
-
-        heads = ["morphologizer"] if transformer else ["morphologizer", "trainable_lemmatizer"]
-        config = init_config(lang="hu", pipeline=heads, gpu=transformer, silent=True)
-        config["corpora"]["train"] = {"@readers": "spacy_subword.Corpus.v1", "path": "${paths.train}"}
-        config["corpora"]["dev"] = {"@readers": "spacy_subword.Corpus.v1", "path": "${paths.dev}"}
-        config["paths"] |= {part: str(self.data / HUNGARIAN.format(part)) for part in ("train", "dev")}
-        config["training"]["max_steps"] = 3000
-        if transformer:
-            config["components"]["transformer"]["model"]["name"] = XLM_R
-            config["system"]["gpu_allocator"] = None
-        path = self.work / f"stock{'-transformer' * transformer}.cfg"
-        config.to_disk(path)
+    def stock_config(self, transformer: str | None = None) -> Path:
+        corpus = (self.data / HUNGARIAN.format(part) for part in ("train", "dev"))
+        path = self.work / ("stock-transformer.cfg" if transformer else "stock.cfg")
+        stock_config(*corpus, transformer).to_disk(path)
         return path
 
     def training_log(self, name: str, gpu_id: int) -> list[dict[str, float]]:
         """Seconds, words and dev scores at each evaluation of one `spacy train` run on the Hungarian data."""
         log = self.work / f"{name}.log.json"
         if not log.exists():
-            config = self.stock_config() if name == "stock" else Path(self.model("hu")) / "config.cfg"
+            config = self.stock_config() if name == "stock" else Path(self.model("hu-tags")) / "config.cfg"
             python(
                 Path(__file__).with_name("logged_training.py"), config, self.work / f"{name}-run", log, gpu_id
             )
@@ -106,6 +112,7 @@ class Workshop:
             "en": english,
             "en-vectors": [*english, "--vectors", XLM_R],
             "hu": [*hungarian, "--lang", "hu"],
+            "hu-tags": [*hungarian, "--lang", "hu", "--heads", "tagger,lemmatizer"],
             "hu-vectors": [*hungarian, "--lang", "hu", "--vectors", XLM_R],
             "hu-accurate": [*hungarian, "--lang", "hu", "--preset", "accurate"],
             "nerkor": [self.data / "nerkor/train", "--lang", "hu"],
@@ -121,7 +128,7 @@ class Workshop:
         elif name == "stock-transformer":  # its speed does not depend on training, so it gets none
             import spacy
 
-            spacy.training.initialize.init_nlp(spacy.util.load_config(self.stock_config(True))).to_disk(path)
+            spacy.training.initialize.init_nlp(spacy.util.load_config(self.stock_config(XLM_R))).to_disk(path)
         else:
             self._train_udpipe(path)
 

@@ -16,7 +16,7 @@ def spacy_runner(model: str, mode: str, gpu_id: int) -> tuple[Callable[[list[str
         spacy.require_gpu(gpu_id)
     spacy.blank("xx")  # imports every installed plug-in, which is neither side's load time
     start = time.perf_counter()
-    nlp = spacy.load(model, exclude=["parser"])
+    nlp = spacy.load(model, exclude=[] if mode == "parse" else ["parser", "subword_parser"])
     loading = time.perf_counter() - start
     if mode == "clean-processes":
         nlp.add_pipe("doc_cleaner", config={"attrs": {"tensor": None}})
@@ -30,6 +30,7 @@ def spacy_runner(model: str, mode: str, gpu_id: int) -> tuple[Callable[[list[str
 
     runners: dict[str, Callable[[list[str]], object]] = {
         "pipe": pipe,
+        "parse": pipe,
         "call": lambda texts: sum(len(nlp(text)) for text in texts),
         "threads": threads,
         "processes": lambda texts: pipe(texts, 2),

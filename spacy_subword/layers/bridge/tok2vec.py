@@ -82,17 +82,21 @@ def listeners_in(model: object) -> list[Tok2VecListener]:
     )
 
 
-def join_rows(arrays: Sequence[Any], tokens: Tokens, dtype: torch.dtype = torch.float32) -> Tensor:
-    """One array a Doc, to one tensor without the rows of whitespace."""
+def join_rows(arrays: Sequence[Any], tokens: Tokens, narrow: bool = False) -> Tensor:
+    """One array a Doc, to one tensor without the rows of whitespace; if `narrow`, in the heads' precision."""
+    device = get_torch_default_device()
+    dtype = precision(device.type, len(tokens)) if narrow else torch.float32
     arrays = [rows for rows in arrays if len(rows)]
     if not isinstance(arrays[0], np.ndarray):
         joined = _join_on_gpu(arrays)
+    elif tokens.edges[-1] <= _ROWS_A_BLOCK:
+        joined = torch.from_numpy(np.concatenate(arrays)).to(device, dtype)
     else:
         joined, at = torch.empty(tokens.edges[-1], arrays[0].shape[1], dtype=dtype), 0
         for block in batched(arrays, 1 + len(arrays) * _ROWS_A_BLOCK // len(joined), strict=False):
             rows = torch.from_numpy(np.concatenate(block))
             joined[at : (at := at + len(rows))] = rows
-        joined = joined.to(get_torch_default_device())
+        joined = joined.to(device)
     return joined[tokens.kept] if tokens.has_whitespace else joined
 
 
@@ -135,9 +139,8 @@ def encode(model: Tok2Vec, tokens: Tokens, is_train: bool) -> tuple[Tensor, Call
                 (output * vectors.grad.to(output.dtype)).sum().backward()
 
         return vectors, backprop
-    dtype = torch.float32 if is_train else precision(get_torch_default_device().type, len(tokens))
     arrays, backprop_arrays = model(list(tokens.docs), is_train)
-    vectors = join_rows(arrays, tokens, dtype).requires_grad_(is_train)
+    vectors = join_rows(arrays, tokens, narrow=not is_train).requires_grad_(is_train)
 
     def backprop_rows() -> None:  # even with zeros: a stock encoder waits for its last listener
         gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
