@@ -58,7 +58,7 @@ class Part(nn.Module):
         return tensor if self.device == CPU else tensor.to(self.device, non_blocking=True)
 
     def dropout(self, x: Tensor, scale: float = 1.0) -> Tensor:
-        if not self.training or not self.drop:
+        if not self.training or not self.drop * scale:
             return x
         if not x.is_cpu:
             return nn.functional.dropout(x, min(self.drop * scale, 0.99))

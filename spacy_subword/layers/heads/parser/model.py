@@ -109,7 +109,8 @@ class Parser(Head):
         return {"head": Labels((), heads, sure), "tree": Labels(self.labels, relations, labelled)}
 
     def _read(self, vectors: Tensor, spans: Spans) -> Tensor:
-        return self.dropout(self.lstm(vectors, Layout(spans.lengths)) + self.skip(self.dropout(vectors)))
+        vectors = self.dropout(vectors, 0.7)
+        return self.dropout(self.lstm(vectors, Layout(spans.lengths), 0) + self.skip(vectors), 0.5)
 
     def _score_relations(self, states: Tensor, heads: np.ndarray) -> Tensor:
         own, above = leaky_relu(self.ends(states), 0.1).chunk(2, dim=1)
