@@ -28,7 +28,7 @@ from spacy_subword.tokenizer.characters.network import WIDTH, Network
 
 #: A step learns from this many windows of this many characters.
 _WINDOWS, _WINDOW = 16, 64
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 50, 60, 3000
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 50, 60, 2500
 _RATE, _WARM_UP = 8e-3, 20
 #: Weight decay and dropout for a corpus that gets all the epochs, and for one too large to memorize.
 _DECAY, _DROPOUT = (0.25, 0.05), (0.3, 0.1)
@@ -39,7 +39,7 @@ _FOLD_WORDS, _LEAST_FOLDS, _LEXICON_DROPOUT = 1200, 5, 0.15
 _RARE = 1.5
 _KEY_DROPOUT = np.array([0.1, 0.25, 0.25, 0.25, 0, 0.25, 0.4, 0.4])
 #: The weight of a second task, which is not kept: the part of speech of each character's word.
-_TAG_LOSS = 0.7
+_TAG_LOSS = 0.3
 #: How much a lemma counts as a word of the lexicon.
 _LEMMA = 0.5
 #: No more of a corpus is read, which bounds the memory.
