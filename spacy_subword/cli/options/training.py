@@ -66,7 +66,7 @@ def parse_settings(settings: Sequence[str] | None) -> dict[str, Any]:
 @contextmanager
 def training_progress() -> Iterator[Callable[[Step], None]]:
     """A progress bar under a table of dev scores, on standard error."""
-    console = Console(stderr=True, markup=False, highlight=False)
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     saved: list[Path] = []
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Training", total=None)
