@@ -184,3 +184,8 @@ def test_xml_loads_no_other_file_and_does_not_multiply(load, tmp_path):
 def test_words_with_slashes_are_prose_unless_nearly_all_have_one(load):
     assert load("a.txt", "We took 1/2 cup and/or more of it, then left the rest.\n")[0].xpos is None
     assert load("a.txt", "We_PRP took_VBD 1/2_CD\n")[0].xpos == ["PRP", "VBD", "CD"]
+
+
+def test_an_offset_that_is_no_number_is_named(load):
+    with pytest.raises(InputError, match="are not whole numbers"):
+        load("a.xmi", xmi().replace('begin="7"', 'begin="7x"'))

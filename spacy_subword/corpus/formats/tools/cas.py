@@ -49,7 +49,10 @@ def records(source: Source, line: int, found: Structures) -> Iterator[Record]:
         return
 
     def place(item: Record) -> tuple[int, int]:
-        return convert(int(item.get("begin", 0))), convert(int(item.get("end", 0)))
+        try:
+            return convert(int(item.get("begin", 0))), convert(int(item.get("end", 0)))
+        except ValueError, OverflowError:
+            raise source.error(line, f"the offsets of {str(item)[:80]} are not whole numbers") from None
 
     spans = _entities(source, line, found, text, place)
     sentences = sorted(map(place, found.get("Sentence", ()))) or [(0, len(text))]
