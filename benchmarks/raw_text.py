@@ -62,9 +62,8 @@ def main() -> None:
         texts, start = list(map(surface_text, test)), time.process_time()
         row["words/s"] = round(sum(map(len, nlp.pipe(texts))) / (time.process_time() - start))
         scores = evaluate(nlp, test, raw=True, join=10).scores
-        row |= {
-            score: round(100 * scores[score], 2) for score in ("word_f", "sents_f", "upos") if score in scores
-        }
+        names = ["word_f"] if arguments.tokenizer_only else ["word_f", "sents_f", "upos"]
+        row |= {score: round(100 * scores[score], 2) for score in names if score in scores}
         print(name, row, "character model:", *sorted(nlp.tokenizer.learnt.routes.kinds), flush=True)
 
 
