@@ -18,6 +18,8 @@ from spacy_subword.tokenizer.splitter import NONE, TOKEN, WORD, Chunk
 _HIDDEN_SPACES = regex.compile(rf"\u200b+(?={UNSPACED})").finditer
 #: Words of an alphabet with case, and numbers, which are not cut inside a script without spaces.
 _FOREIGN_WORDS = regex.compile(r"[\p{Lu}\p{Ll}]{2,}|\d{2,}").finditer
+#: Where such a word of three letters or more touches that script. Shorter ones can be part of a word: `T恤`.
+_SCRIPT_EDGES = regex.compile(rf"(?=[A-Za-z]{{3}})(?<={UNSPACED})|(?<=[A-Za-z]{{3}})(?={UNSPACED})").finditer
 
 
 class Cuts:
@@ -66,6 +68,7 @@ class Cuts:
         addresses = [match.span() for match in find_addresses(text)] if "." in text else []
         if find_unspaced(text):
             cuts.update((at, TOKEN) for span in addresses for at in span if 0 < at < len(text))
+            cuts.update((match.start(), TOKEN) for match in _SCRIPT_EDGES(text))
             whole = addresses + [match.span() for match in _FOREIGN_WORDS(text)]
         else:  # the rules know more about the punctuation around a word than a small corpus shows
             start, end = core_span(classes(text))

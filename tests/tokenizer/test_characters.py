@@ -49,6 +49,7 @@ def test_labels_give_back_the_words(form, parts):
 
 def test_a_script_without_spaces_is_cut(kit, chinese):
     assert kit.cut(chinese, "朋友在图书馆学习。") == "朋友|在|图书馆|学习|。"
+    assert "|iPhone|" in kit.cut(chinese, "图书iPhone馆")
     assert (
         kit.cut(chinese, "朋友，在Paris学习http://a.org/b的书\n")
         == "朋友|，|在|Paris|学习|http://a.org/b|的|书|\n"
