@@ -14,7 +14,7 @@ from spacy_subword.training.recipe import Recipe
 #: Unless `max_sentences` says otherwise, a larger corpus is sampled.
 MOST_SENTENCES = 20_000
 #: For the estimate of the time: a sentence's length, a corpus of unlisted size, and `fast` on one core.
-_WORDS_A_SENTENCE, _USUAL_WORDS, _WORDS_A_SECOND = 18, 60_000, 8000
+_WORDS_A_SENTENCE, _USUAL_WORDS, _WORDS_A_SECOND = 18, 60_000, 6000
 
 
 def public_recipe(recipe: Recipe, report: Report) -> tuple[Recipe, dict[str, Path]]:

@@ -76,9 +76,9 @@ def training_progress() -> Iterator[Callable[[Step], None]]:
             if step.scores is None:
                 return
             if not saved:
-                console.print("    step" + "".join(f"{_NAMES.get(name, name):>10}" for name in step.scores))
-            row = "".join(f"{100 * score:10.2f}" for score in step.scores.values())
-            console.print(f"{step.step:8}{row}{'  best' if step.saved else ''}")
+                console.print("   step" + "".join(f"{_NAMES.get(name, name):>9}" for name in step.scores))
+            row = "".join(f"{100 * score:9.2f}" for score in step.scores.values())
+            console.print(f"{step.step:7}{row}{'  best' if step.saved else ''}")
             saved.append(step.saved or (saved[-1] if saved else Path()))
 
         try:
