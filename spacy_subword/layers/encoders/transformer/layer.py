@@ -111,7 +111,8 @@ class FrozenTransformer(Transformer):
         if not self.training and not self._kept:  # as in a loaded pipeline
             return self._standardized(texts).float()
         new = self._compute([text for text in dict.fromkeys(texts) if text not in self._kept])
-        return torch.cat([new[text] if text in new else self._kept[text] for text in texts]).float()
+        with torch.autocast(self.device.type, enabled=False):  # in bfloat16, it refuses to join float16
+            return torch.cat([new[text] if text in new else self._kept[text] for text in texts]).float()
 
     def _keep_corpus(self) -> None:
         """Encode as much as fits at the first update, when Docs of one length can share a batch."""
