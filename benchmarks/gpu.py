@@ -1,4 +1,4 @@
-"""The GPU figures of docs/speed.md, each from a new process.
+"""Times training and prediction on a GPU, each in a new process.
 
     python benchmarks/gpu.py TRAIN DEV TEXT --work DIR [--transformer NAME]
 
